@@ -1,0 +1,130 @@
+// Package llm is the contract between Signoff and a language model: messages,
+// and one streaming interface that is free of vendor types.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles of a conversation.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Result    Role = "tool"
+)
+
+// Message is one entry of a conversation.
+type Message struct {
+	Role     Role   `json:"role"`
+	Text     string `json:"text"`
+	Thinking string `json:"thinking,omitempty"`
+	Calls    []Call `json:"calls,omitempty"`
+
+	// CallID and Tool name the call that a Result message answers.
+	CallID string `json:"call_id,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+}
+
+// Call is a model's request to use a tool.
+type Call struct {
+	// ID pairs the call with its result. Signoff assigns it, because models
+	// omit and repeat theirs; a Model leaves it empty.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
+	// Args is always a JSON object.
+	Args json.RawMessage `json:"args"`
+	// Fault says why Args is not what the model wrote: it was not JSON, or a
+	// number was rounded on the way. Such a call must not run.
+	Fault string `json:"fault,omitempty"`
+	// Echo is opaque data that the server wants back with this call.
+	Echo json.RawMessage `json:"echo,omitempty"`
+}
+
+// Tool describes a tool to a model.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Params is a JSON Schema object. The order of its properties is kept.
+	Params json.RawMessage `json:"params"`
+}
+
+// Request asks for one reply.
+type Request struct {
+	Messages []Message `json:"messages"`
+	Tools    []Tool    `json:"tools,omitempty"`
+	// Format is a JSON Schema that constrains the reply's text.
+	Format json.RawMessage `json:"format,omitempty"`
+	// MaxTokens caps the reply; zero leaves it to the window.
+	MaxTokens int `json:"max_tokens,omitempty"`
+	// Exact asks for the most likely reply (temperature 0).
+	Exact bool `json:"exact,omitempty"`
+}
+
+// Chunk is a piece of a reply. The last one, and only that, has End.
+type Chunk struct {
+	Text     string
+	Thinking string
+	End      *End
+}
+
+// End closes a reply. Calls arrive only here, so a half-written one is never seen.
+type End struct {
+	Calls []Call `json:"calls,omitempty"`
+	// Raw is the reply as the model wrote it, before the server parsed calls
+	// out of it. It is empty where the server does not tell.
+	Raw string `json:"raw,omitempty"`
+	// Truncated reports that the reply hit MaxTokens or the window.
+	Truncated bool  `json:"truncated,omitempty"`
+	Usage     Usage `json:"usage"`
+}
+
+// Usage counts tokens, as the server reported them.
+type Usage struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Info is what a model can do.
+type Info struct {
+	// Window is the context size in tokens that requests really get.
+	Window int
+	// Tools reports native tool calling.
+	Tools bool
+}
+
+// Model is one model on one server. It is safe for concurrent use.
+type Model interface {
+	// Stream yields a reply. It ends with a chunk that has End, or with an
+	// error. Leaving the loop or cancelling ctx closes the connection.
+	Stream(ctx context.Context, req Request) iter.Seq2[Chunk, error]
+	Info(ctx context.Context) (Info, error)
+}
+
+// Server offers models by name.
+type Server interface {
+	// Address is where the server is, without credentials.
+	Address() string
+	Model(name string) Model
+	// List names the chat models that the server has.
+	List(ctx context.Context) ([]string, error)
+}
+
+// Installer is a Server that downloads and loads its own models.
+type Installer interface {
+	// Pull downloads a model. The sequence ends without an error only on success.
+	Pull(ctx context.Context, name string) iter.Seq2[Progress, error]
+	// Preload loads a model with the options that its requests will use.
+	Preload(ctx context.Context, name string) error
+}
+
+// Progress is the state of a download, in bytes over all of its layers.
+type Progress struct {
+	Status      string
+	Done, Total int64
+}
