@@ -1,0 +1,58 @@
+package tool
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Prepared is a call as it will run.
+type Prepared struct {
+	// Args are the final arguments, such as ids in place of names. They must
+	// fit the tool's Params. Nil keeps the given ones.
+	Args json.RawMessage
+	// Guard stands for the state that the preview was made from. If it differs
+	// at the time of the call, the approval lapses.
+	Guard   string
+	Preview Preview
+}
+
+// Preview shows a person the effect of a call. Every part is optional, and plain text.
+type Preview struct {
+	// Sentence replaces Tool.Sentence, where looking ahead tells more.
+	Sentence string `json:"sentence,omitempty"`
+	Text     string `json:"text,omitempty"`
+	// Diff is in unified format.
+	Diff string `json:"diff,omitempty"`
+	// Table lists the records affected; its first row is the heading.
+	Table [][]string `json:"table,omitempty"`
+}
+
+// String renders the preview for a terminal or an API.
+func (p Preview) String() string {
+	var lines []string
+	for _, part := range []string{p.Sentence, p.Text, p.Diff} {
+		if part != "" {
+			lines = append(lines, part)
+		}
+	}
+	for _, row := range p.Table {
+		lines = append(lines, strings.Join(row, "\t"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Question is the error of a Prepare that cannot go on without a person: a
+// name matches no record, or several.
+type Question struct {
+	Text    string   `json:"text"`
+	Choices []Choice `json:"choices,omitempty"`
+}
+
+// Choice is a ready answer to a Question.
+type Choice struct {
+	Label string `json:"label"`
+	// Args are the call's whole arguments if this choice is taken.
+	Args json.RawMessage `json:"args"`
+}
+
+func (q *Question) Error() string { return q.Text }
