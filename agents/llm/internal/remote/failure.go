@@ -1,0 +1,49 @@
+package remote
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"signoff/agents/llm"
+)
+
+// Refusal is a failure that a server reported itself.
+type Refusal struct {
+	// Status is the HTTP status, or zero for a failure in the middle of a reply.
+	Status  int
+	Message string
+}
+
+func (r *Refusal) Error() string {
+	// A proxy may answer with a whole page.
+	message := fmt.Sprintf("%.500s", strings.Join(strings.Fields(r.Message), " "))
+	if r.Status == 0 {
+		return message
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%d %s: %s", r.Status, http.StatusText(r.Status), message), ": ")
+}
+
+// Unwrap returns the llm error that the refusal amounts to, if any. Servers
+// share no error codes, so it goes by their wording.
+func (r *Refusal) Unwrap() error {
+	switch {
+	case r.Says(`context[ _](length|size|window)|maximum context|prompt is too long`):
+		return llm.ErrContextFull
+	case r.Says(`not support tools|support tool use|enable-auto-tool-choice|tools param requires`):
+		return llm.ErrNoTools
+	case r.Status == http.StatusNotFound && r.Says(`model`):
+		return llm.ErrNoModel
+	case r.Status == http.StatusBadGateway, r.Status == http.StatusGatewayTimeout:
+		return llm.ErrUnreachable
+	case r.Status == 0:
+		return llm.ErrCutOff
+	}
+	return nil
+}
+
+// Says reports whether the message matches a regular expression, in any letter case.
+func (r *Refusal) Says(pattern string) bool {
+	return regexp.MustCompile("(?i)" + pattern).MatchString(r.Message)
+}
