@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Run is a run's row: what lists show, and what waking it needs. The rest is in its events.
+type Run struct {
+	ID       string
+	Owner    string
+	Origin   string
+	ParentID string
+	ThreadID string
+	Turn     int
+	Kind     string
+	Agent    string
+	Title    string
+	Status   string
+	// Epoch rises with each write, so one made from an outdated view is refused.
+	Epoch int64
+	// WakeAt is when the run next needs an executor. It is zero while it waits
+	// for a person, and once it has ended.
+	WakeAt    time.Time
+	CreatedAt time.Time
+	EndedAt   time.Time
+}
+
+// Event is one entry of a run's journal, numbered from 1 within the run.
+type Event struct {
+	Seq  int
+	At   time.Time
+	Type string
+	Step string
+	Data []byte
+}
+
+// RunFilter narrows a list of runs. Empty fields match all.
+type RunFilter struct {
+	Status, Agent, Text string
+	From, Until         time.Time
+}
+
+const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at"
+
+func scanRun(row scanner) (r Run, err error) {
+	err = row.Scan(&r.ID, &r.Owner, &r.Origin, &r.ParentID, &r.ThreadID, &r.Turn, &r.Kind, &r.Agent, &r.Title,
+		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt})
+	return r, err
+}
+
+// SaveRun writes a run at its Epoch, which is 1 for a new one, and appends to its
+// journal. It returns ErrConflict unless the stored epoch is the one before, or
+// if the run is new and its thread has an open run.
+func (tx *Tx) SaveRun(r Run, events []Event) (err error) {
+	if r.Epoch == 1 {
+		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING",
+			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt))
+	} else {
+		err = tx.changeOne(ErrConflict, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = $4 WHERE id = $5 AND epoch = $4 - 1",
+			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch, r.ID)
+	}
+	for _, e := range events {
+		if err != nil {
+			break
+		}
+		err = tx.run("INSERT INTO events (run_id, seq, at, type, step, data) VALUES ($1, $2, $3, $4, $5, $6)",
+			r.ID, e.Seq, micros(e.At), e.Type, e.Step, string(e.Data))
+	}
+	return err
+}
+
+// Run returns a run's row. Read it before its events: they are then at least as new as its epoch.
+func (db *DB) Run(ctx context.Context, id string) (Run, error) {
+	return orNotFound(scanRun(db.QueryRow(ctx, "SELECT "+runColumns+" FROM runs WHERE id = $1", id)))
+}
+
+// Events returns a run's journal, oldest first.
+func (db *DB) Events(ctx context.Context, runID string) ([]Event, error) {
+	return listAll(ctx, db, func(row scanner) (e Event, err error) {
+		err = row.Scan(&e.Seq, instant{&e.At}, &e.Type, &e.Step, &e.Data)
+		return e, err
+	}, "SELECT seq, at, type, step, data FROM events WHERE run_id = $1 ORDER BY seq", runID)
+}
+
+// Runs lists runs, newest first.
+func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run], error) {
+	var w where
+	w.andIfSet("status = ?", filter.Status)
+	w.andIfSet("agent = ?", filter.Agent)
+	w.andIfSet("id < ?", page.After)
+	w.andMatches(searchRuns, filter.Text)
+	if !filter.From.IsZero() {
+		w.and("id >= ?", firstIDAt(filter.From))
+	}
+	if !filter.Until.IsZero() {
+		w.and("id < ?", firstIDAt(filter.Until))
+	}
+	return listPage(ctx, db, "SELECT "+runColumns+" FROM runs", w, "id DESC", page, scanRun, func(r Run) string { return r.ID })
+}
+
+// ThreadRuns lists the runs of a thread's turns from first to last, oldest first.
+func (db *DB) ThreadRuns(ctx context.Context, threadID string, first, last int) ([]Run, error) {
+	return listAll(ctx, db, scanRun, "SELECT "+runColumns+" FROM runs WHERE thread_id = $1 AND thread_id <> '' AND turn BETWEEN $2 AND $3 ORDER BY turn, id", threadID, first, last)
+}
+
+// OpenRun returns the run of a thread that has not ended.
+func (db *DB) OpenRun(ctx context.Context, threadID string) (Run, error) {
+	return orNotFound(scanRun(db.QueryRow(ctx, "SELECT "+runColumns+" FROM runs WHERE thread_id = $1 AND thread_id <> '' AND ended_at = 0", threadID)))
+}
+
+// DueRuns lists the runs that need an executor by now.
+func (db *DB) DueRuns(ctx context.Context, now time.Time) ([]string, error) {
+	return listAll(ctx, db, scanValue[string], "SELECT id FROM runs WHERE wake_at <> 0 AND wake_at <= $1 ORDER BY wake_at", micros(now))
+}
