@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"signoff/agents/llm"
+)
+
+// The caps on one plan.
+const (
+	mostSteps  = 20
+	mostTurns  = 6
+	mostRounds = 3
+)
+
+// draft is a plan in the making.
+type draft struct {
+	text  string
+	steps []Call
+	// calls are the steps as the model wrote them.
+	calls []llm.Call
+	// capped reports that the model had not finished when a cap was reached.
+	capped bool
+	// repeated reports that it proposed a write that has already succeeded.
+	repeated bool
+}
+
+// planner works on one request.
+type planner struct {
+	checker
+	past past
+}
+
+// compose drafts a plan. A native turn stops where it needs a result, so each
+// call is answered with a placeholder until the model has nothing to add.
+func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, error) {
+	var d draft
+	for range mostTurns {
+		text, calls, err := p.propose(ctx, slices.Concat(after, d.transcript()))
+		if err != nil {
+			return draft{}, err
+		}
+		before := len(d.steps)
+		if err := p.extend(ctx, &d, calls); err != nil {
+			return draft{}, err
+		}
+		if len(d.steps) == 0 && len(calls) == 0 {
+			d.text = text
+		}
+		if len(d.steps) == before || d.capped || !p.NativeTools {
+			return d, nil
+		}
+	}
+	d.capped = true
+	return d, nil
+}
+
+func (p planner) propose(ctx context.Context, after []llm.Message) (string, []llm.Call, error) {
+	if !p.NativeTools && len(p.Tools) > 0 {
+		return p.proposeUnderGrammar(ctx, after)
+	}
+	reply, err := p.ask(ctx, Planner, p.request(after...))
+	if err != nil {
+		return "", nil, err
+	}
+	return p.read(ctx, reply)
+}
+
+// extend checks and mends one turn's calls, and adds those that are new.
+func (p planner) extend(ctx context.Context, d *draft, calls []llm.Call) error {
+	earlier := len(d.steps)
+	for _, call := range calls {
+		same := func(c llm.Call) bool {
+			return c.Fault == call.Fault && keyOf(c.Name, c.Args) == keyOf(call.Name, call.Args)
+		}
+		if slices.ContainsFunc(d.calls, same) {
+			continue
+		}
+		if len(d.steps) == mostSteps {
+			d.capped = true
+			return nil
+		}
+		step, err := p.step(ctx, call, d.steps, earlier)
+		switch {
+		case err != nil:
+			return err
+		case p.past.did(p.Session, step):
+			d.repeated = true
+		case !slices.ContainsFunc(d.steps, step.equals):
+			d.steps, d.calls = append(d.steps, step), append(d.calls, call)
+		}
+	}
+	return nil
+}
+
+func (c Call) equals(other Call) bool {
+	return keyOf(c.Tool, c.Args) == keyOf(other.Tool, other.Args) &&
+		slices.Equal(c.Open, other.Open) && c.Question == other.Question && c.Problem == other.Problem
+}
+
+// transcript shows the model its calls so far, each answered with a placeholder.
+func (d draft) transcript() []llm.Message {
+	if len(d.calls) == 0 {
+		return nil
+	}
+	messages := []llm.Message{{Role: llm.Assistant}}
+	for i, call := range d.calls {
+		call.ID, call.Fault = fmt.Sprintf("draft%04d", i+1), ""
+		messages[0].Calls = append(messages[0].Calls, call)
+		messages = append(messages, llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: placeholderFor(i + 1)})
+	}
+	return messages
+}

@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"signoff/agents/llm"
+)
+
+// past is what earlier plans for the same request proposed, before the person
+// sent them back with a note.
+type past struct {
+	proposed  []Call
+	succeeded []Call
+}
+
+// unsuccessful is how the result of a call that had no effect begins.
+var unsuccessful = regexp.MustCompile(`(?i)^\W*(?:rejected|not run|skipped|failed|error|denied|expired|withdrawn)\b`)
+
+// past reads Messages back to the one that Request begins with.
+func (s *Session) past() past {
+	var p past
+	results := map[string]string{}
+	for _, message := range slices.Backward(s.Messages) {
+		firstLine, _, _ := strings.Cut(strings.TrimSpace(message.Text), "\n")
+		if message.Role == llm.User && strings.HasPrefix(strings.TrimSpace(s.Request), firstLine) {
+			return p
+		}
+		if message.Role == llm.Result {
+			results[message.CallID] = message.Text
+		}
+		for _, call := range message.Calls {
+			step := Call{Tool: call.Name, Args: call.Args}
+			p.proposed = append(p.proposed, step)
+			if result, ok := results[call.ID]; ok && !unsuccessful.MatchString(result) {
+				p.succeeded = append(p.succeeded, step)
+			}
+		}
+	}
+	return past{}
+}
+
+// did reports that a step is a write that has already succeeded.
+func (p past) did(s *Session, step Call) bool {
+	t := s.tool(step.Tool)
+	if t == nil || t.ReadOnly || step.Problem != "" || step.Question != "" || len(step.Open) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(p.succeeded, func(done Call) bool {
+		if done.Tool != step.Tool {
+			return false
+		}
+		args := decode(done.Args)
+		for _, name := range unknownParams(t, args, nil) {
+			delete(args, name)
+		}
+		dropBlanks(t, args)
+		canonical, err := t.Params.Check(encode(args))
+		return err == nil && string(canonical) == string(step.Args)
+	})
+}

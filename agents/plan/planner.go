@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"signoff/agents/llm"
+)
+
+// Plan settles the whole job before anything runs: the planner drafts, code
+// checks and mends, the reviewer objects and the planner refines. The result
+// has steps or text, and never neither.
+func (s *Session) Plan(ctx context.Context) (Plan, error) {
+	p := planner{s.checker(), s.past()}
+	best, err := p.compose(ctx)
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(best.steps) == 0 {
+		return p.inWords(ctx, best)
+	}
+	for round := 1; ; round++ {
+		objections := p.faults(best)
+		refine := len(objections) > 0
+		objection, actionable, err := p.review(ctx, p.sentences(best))
+		if err != nil {
+			return Plan{}, err
+		}
+		if objection != "" {
+			objections = append(objections, objection)
+		}
+		p.report(round, best, objections, true)
+		settled := Plan{Steps: best.steps, Objections: objections}
+		if round == mostRounds || !refine && !actionable {
+			return settled, nil
+		}
+
+		revision, err := p.revise(ctx, best, objections)
+		if err != nil && ctx.Err() != nil {
+			return Plan{}, err
+		}
+		if err != nil {
+			settled.Objections = append(objections, fmt.Sprintf("The plan could not be refined: %v.", err))
+			return settled, nil
+		}
+		if slices.EqualFunc(revision.steps, best.steps, Call.equals) {
+			return settled, nil
+		}
+		if reasons := p.worse(revision, best); len(reasons) > 0 {
+			p.report(round+1, revision, reasons, false)
+			return settled, nil
+		}
+		best = revision
+	}
+}
+
+func (p planner) inWords(ctx context.Context, d draft) (Plan, error) {
+	if d.repeated {
+		return Plan{Text: "The model proposed only steps that have already run, so there is nothing more to approve."}, nil
+	}
+	if d.text != "" {
+		return Plan{Text: d.text}, nil
+	}
+	text, err := p.speak(ctx, Planner)
+	return Plan{Text: text}, err
+}
+
+// faults are the objections of the checks in code.
+func (p planner) faults(d draft) []string {
+	var faults []string
+	for i, step := range d.steps {
+		if step.Problem != "" {
+			faults = append(faults, fmt.Sprintf("Step %d: %s", i+1, step.Problem))
+		}
+	}
+	if d.capped {
+		faults = append(faults, fmt.Sprintf("Planning stopped at step %d, so the job may not be complete. Ask for the rest afterwards.", len(d.steps)))
+	}
+	if unused := p.unused(d); len(unused) > 0 {
+		faults = append(faults, "No step uses “"+strings.Join(unused, "”, “")+"” from the request.")
+	}
+	return faults
+}
+
+func (p planner) revise(ctx context.Context, d draft, objections []string) (draft, error) {
+	shown := llm.Message{Role: llm.Assistant, Text: "My plan:\n" + strings.Join(p.sentences(d), "\n")}
+	return p.compose(ctx, shown, user(strings.Join(objections, "\n")+"\nNothing has run yet. Make all the calls for my request again, corrected."))
+}
+
+// worse gives the reasons, if any, why a revision may not replace a draft.
+func (p planner) worse(revision, d draft) []string {
+	switch {
+	case len(revision.steps) == 0:
+		return []string{"The revision has no steps."}
+	case revision.capped || revision.count(hasProblem) > 0 || len(p.unused(revision)) > len(p.unused(d)):
+		return p.faults(revision)
+	case revision.count(hasQuestion) > d.count(hasQuestion)+d.count(hasProblem):
+		return []string{"The revision needs values that the request does not give."}
+	}
+	return nil
+}
+
+func hasProblem(c Call) bool  { return c.Problem != "" }
+func hasQuestion(c Call) bool { return c.Question != "" }
+
+func (d draft) count(matches func(Call) bool) (n int) {
+	for _, step := range d.steps {
+		if matches(step) {
+			n++
+		}
+	}
+	return n
+}
+
+func (p planner) sentences(d draft) []string {
+	sentences := []string{}
+	for _, step := range d.steps {
+		sentences = append(sentences, p.describe(step))
+	}
+	return sentences
+}
+
+func (p planner) report(round int, d draft, objections []string, kept bool) {
+	if p.Reviewed != nil {
+		p.Reviewed(Review{Round: round, Draft: p.sentences(d), Objections: objections, Kept: kept})
+	}
+}
