@@ -1,7 +1,10 @@
 package remote
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -16,9 +19,32 @@ type Refusal struct {
 	Message string
 }
 
+// ReadRefusal reads and closes a failed response.
+func ReadRefusal(res *http.Response) *Refusal {
+	// The status says enough when the body breaks off.
+	body, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10))
+	_ = res.Body.Close()
+	return &Refusal{Status: res.StatusCode, Message: ErrorText(body)}
+}
+
+// ErrorText finds the message in an error record, which servers nest differently.
+func ErrorText(record []byte) string {
+	var text string
+	if json.Unmarshal(record, &text) == nil {
+		return text
+	}
+	var nested struct {
+		Error   json.RawMessage
+		Message string
+	}
+	if json.Unmarshal(record, &nested) == nil && nested.Message == "" && nested.Error != nil {
+		return ErrorText(nested.Error)
+	}
+	return cmp.Or(nested.Message, string(record))
+}
+
 func (r *Refusal) Error() string {
-	// A proxy may answer with a whole page.
-	message := fmt.Sprintf("%.500s", strings.Join(strings.Fields(r.Message), " "))
+	message := strings.Join(strings.Fields(r.Message), " ")
 	if r.Status == 0 {
 		return message
 	}

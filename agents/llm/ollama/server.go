@@ -1,0 +1,161 @@
+// Package ollama runs models on an Ollama server, through its native API.
+package ollama
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/ollama/ollama/api"
+	"github.com/ollama/ollama/envconfig"
+	"github.com/ollama/ollama/types/model"
+
+	"signoff/agents/llm"
+	"signoff/agents/llm/internal/remote"
+)
+
+const defaultWindow = 8192
+
+// Options has the fields URL, Key, Window, Concurrency and Silence. An empty URL
+// means OLLAMA_HOST, as Ollama reads it. Window defaults to 8192, and is capped
+// at the length that each model was trained on.
+type Options = remote.Options
+
+// Server is one Ollama server: an llm.Server and an llm.Installer.
+type Server struct {
+	link   *remote.Link
+	client *api.Client
+	window int
+
+	traits     sync.Map // by model name
+	noLogprobs sync.Map // the names of the models that refused them
+}
+
+// traits is what /api/show tells about a model.
+type traits struct {
+	llm.Info
+	chats, thinks bool
+	digest        string
+}
+
+// New returns a client of the server. It does not touch the network.
+func New(opts Options) (*Server, error) {
+	if opts.URL == "" {
+		opts.URL = envconfig.ConnectableHost().String()
+	}
+	link, err := remote.New(opts, map[error]string{
+		llm.ErrUnreachable: "Start Ollama with `ollama serve`, or correct its address (OLLAMA_HOST)",
+		llm.ErrNoModel:     "Download it with `ollama pull`, or choose another model",
+		llm.ErrNoTools:     "Choose a model that has tools, such as llama3.1:8b",
+		llm.ErrContextFull: "Shorten the message, start a new thread, or give the server a larger window",
+		llm.ErrCutOff:      "Try again; if it happens again, look at Ollama's log",
+	})
+	if err != nil {
+		return nil, err
+	}
+	client := api.NewClient(link.Base, &http.Client{Transport: refusals{link}})
+	return &Server{link: link, client: client, window: cmp.Or(opts.Window, defaultWindow)}, nil
+}
+
+// refusals makes an error of every failed response. Ollama's client takes one
+// with an empty body for a success.
+type refusals struct{ http.RoundTripper }
+
+func (r refusals) RoundTrip(req *http.Request) (*http.Response, error) {
+	res, err := r.RoundTripper.RoundTrip(req)
+	if err == nil && res.StatusCode >= http.StatusBadRequest {
+		return nil, remote.ReadRefusal(res)
+	}
+	return res, err
+}
+
+// Address implements llm.Server.
+func (s *Server) Address() string { return s.link.Address() }
+
+// Model implements llm.Server.
+func (s *Server) Model(name string) llm.Model { return &chatModel{server: s, name: name} }
+
+// List names the installed models that can chat, in Ollama's order: newest first.
+func (s *Server) List(ctx context.Context) ([]string, error) {
+	names := []string{}
+	err := s.link.Lookup(ctx, "", func(ctx context.Context) error {
+		installed, err := s.client.List(ctx)
+		if err != nil {
+			return err
+		}
+		for _, entry := range installed.Models {
+			found, err := s.show(ctx, entry.Name, entry.Digest)
+			// One damaged model must not hide the others.
+			if err != nil && !errors.As(err, new(*remote.Refusal)) {
+				return err
+			}
+			if found.chats {
+				names = append(names, entry.Name)
+			}
+		}
+		return nil
+	})
+	return names, err
+}
+
+// show asks about a model once, and again when it is seen with a new digest.
+func (s *Server) show(ctx context.Context, name, digest string) (traits, error) {
+	cached, _ := s.traits.Load(name)
+	if known, ok := cached.(traits); ok && (digest == "" || digest == known.digest) {
+		return known, nil
+	}
+	shown, err := s.client.Show(ctx, &api.ShowRequest{Model: name})
+	if err != nil {
+		return traits{}, err
+	}
+	found := traits{
+		Info:   llm.Info{Window: s.window, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)},
+		chats:  slices.Contains(shown.Capabilities, model.CapabilityCompletion),
+		thinks: slices.Contains(shown.Capabilities, model.CapabilityThinking),
+		digest: digest,
+	}
+	if trained, _ := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); trained > 0 {
+		found.Window = min(found.Window, int(trained))
+	}
+	s.traits.Store(name, found)
+	return found, nil
+}
+
+// Pull implements llm.Installer.
+func (s *Server) Pull(ctx context.Context, name string) iter.Seq2[llm.Progress, error] {
+	return func(yield func(llm.Progress, error) bool) {
+		defer s.traits.Delete(name)
+		remote.Relay(ctx, s.link, name, yield, func(ctx context.Context, emit func(llm.Progress) error) error {
+			var sum llm.Progress
+			layers := map[string]api.ProgressResponse{}
+			err := s.client.Pull(ctx, &api.PullRequest{Model: name}, func(layer api.ProgressResponse) error {
+				sum.Status = layer.Status
+				if layer.Digest != "" {
+					sum.Done += layer.Completed - layers[layer.Digest].Completed
+					sum.Total += layer.Total - layers[layer.Digest].Total
+					layers[layer.Digest] = layer
+				}
+				return emit(sum)
+			})
+			if err == nil && sum.Status != "success" {
+				err = errors.New("it ended early")
+			}
+			if err != nil {
+				return fmt.Errorf("the download failed, so check the model's name and that Ollama can reach its library: %w", err)
+			}
+			return nil
+		})
+	}
+}
+
+// Preload implements llm.Installer. Ollama loads a model when it is sent no
+// messages, and would load it again for a request with other options.
+func (s *Server) Preload(ctx context.Context, name string) error {
+	_, err := llm.Collect(ctx, s.Model(name), llm.Request{}, nil)
+	return err
+}
