@@ -1,0 +1,131 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mailgun/raymond/v2"
+	"github.com/mailgun/raymond/v2/ast"
+	"github.com/mailgun/raymond/v2/parser"
+
+	"signoff/agents/tool"
+)
+
+// printHelper cannot clash with a field, since no field's name holds a $.
+const printHelper = "$print"
+
+var tagOpening = regexp.MustCompile(`^\{\{~?[{&]?`)
+
+// Render checks input against the agent's Input, and fills the prompt with it.
+// Values go in as they are: never escaped, rounded or read as a template. A list
+// or an object is written as JSON.
+func (a *Agent) Render(input json.RawMessage) (string, error) {
+	var err error
+	if a.Input != nil {
+		if input, err = a.Input.Check(input); err != nil {
+			return "", fmt.Errorf("input of agent %s: %w", a.Name, err)
+		}
+	}
+	values, err := tool.DecodeArgs(input)
+	if err != nil {
+		return "", fmt.Errorf("input of agent %s: %w", a.Name, err)
+	}
+	if !strings.Contains(a.Prompt, "{{") {
+		return a.Prompt, nil
+	}
+	text, err := render(a.Prompt, values)
+	if err != nil {
+		return "", fmt.Errorf("prompt of agent %s: %w", a.Name, err)
+	}
+	return text, nil
+}
+
+func render(prompt string, values map[string]any) (text string, err error) {
+	defer recoverInto(&err)
+	program, err := parsePrompt(prompt)
+	if err != nil {
+		return "", err
+	}
+	template, err := raymond.Parse(printingPlainly(prompt, program))
+	if err != nil {
+		return "", err
+	}
+	template.RegisterHelper(printHelper, printValue)
+	template.RegisterHelper("lookup", func(from any, key string, options *raymond.Options) raymond.SafeString {
+		return printValue(options.Eval(from, key))
+	})
+	return template.Exec(withFalseZeros(values))
+}
+
+func parsePrompt(prompt string) (program *ast.Program, err error) {
+	defer recoverInto(&err)
+	return parser.Parse(prompt)
+}
+
+// recoverInto catches the run-time panics that raymond passes on, as for {{list.[-1]}}.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the template cannot be used: %v", cause)
+	}
+}
+
+// printingPlainly sends each {{value}} through printValue, since raymond has no
+// switch for HTML escaping.
+func printingPlainly(prompt string, program *ast.Program) string {
+	var out strings.Builder
+	done := 0
+	for _, position := range slices.Sorted(slices.Values(valueTags(nil, program))) {
+		end := position + len(tagOpening.FindString(prompt[position:]))
+		out.WriteString(prompt[done:end] + printHelper + " ")
+		done = end
+	}
+	return out.String() + prompt[done:]
+}
+
+// valueTags appends the positions of the tags that print a value.
+func valueTags(positions []int, program *ast.Program) []int {
+	if program == nil {
+		return positions
+	}
+	for _, statement := range program.Body {
+		switch s := statement.(type) {
+		case *ast.MustacheStatement:
+			if len(s.Expression.Params) == 0 {
+				positions = append(positions, s.Pos)
+			}
+		case *ast.BlockStatement:
+			positions = valueTags(valueTags(positions, s.Program), s.Inverse)
+		}
+	}
+	return positions
+}
+
+func printValue(value any) raymond.SafeString {
+	if value == nil {
+		return ""
+	}
+	encoded, _ := tool.Encode(value) // it was decoded from JSON
+	return raymond.SafeString(tool.Text(encoded))
+}
+
+// withFalseZeros makes {{#if count}} false for 0. Other numbers stay as their digits.
+func withFalseZeros(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		if n, err := v.Float64(); err == nil && n == 0 {
+			return 0
+		}
+	case []any:
+		for i := range v {
+			v[i] = withFalseZeros(v[i])
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = withFalseZeros(v[name])
+		}
+	}
+	return value
+}
