@@ -1,0 +1,99 @@
+package customers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	defaultPage = 100
+	longestPage = 1000
+)
+
+// Query picks a page of customers.
+type Query struct {
+	// Text keeps the rows that hold each of its words in any field, whatever the case and accents.
+	Text string
+	// After is the Next of the page before.
+	After string
+	// Limit is 100 if zero, and at most 1,000.
+	Limit int
+	// User is whose selection the rows show.
+	User string
+}
+
+// Row is a customer as one user sees it.
+type Row struct {
+	Customer
+	Selected bool `json:"-"`
+}
+
+// Page is some rows, oldest first. Next is empty on the last page.
+type Page struct {
+	Items []Row  `json:"items"`
+	Next  string `json:"next"`
+}
+
+// Counts are the sizes of the table, of a search and of a user's selection.
+type Counts struct{ Total, Matching, Selected int }
+
+func (q Query) where() (where, error) {
+	if utf8.RuneCountInString(q.Text) > longestField {
+		return where{}, invalid("the search has over %d characters; shorten it", longestField)
+	}
+	if strings.TrimSpace(q.Text) == "" {
+		return where{}, nil
+	}
+	return where{}.withWords("name_key || email_key || company_key || city_key", q.Text, ""), nil
+}
+
+// List returns one page.
+func (b *Book) List(ctx context.Context, q Query) (Page, error) {
+	after, err := strconv.ParseInt(cmp.Or(q.After, "0"), 10, 64)
+	if err != nil {
+		return Page{}, invalid("after must be the next value of the page before")
+	}
+	if q.Limit < 0 {
+		return Page{}, invalid("limit must be from 1 to %d", longestPage)
+	}
+	w, err := q.where()
+	if err != nil {
+		return Page{}, err
+	}
+	w = w.and("id > ?", after)
+	limit := min(cmp.Or(q.Limit, defaultPage), longestPage)
+	query := fmt.Sprintf(`SELECT id, name, email, company, city,
+		EXISTS (SELECT 1 FROM customer_selections WHERE owner = $%d AND customer_id = id)
+		FROM customers%s ORDER BY id LIMIT $%d`, len(w.args)+1, w, len(w.args)+2)
+	rows, err := scanAll(b.reader(ctx), query, append(w.args, q.User, limit+1), func(r *Row) []any { return append(r.targets(), &r.Selected) })
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Items: append([]Row{}, rows[:min(len(rows), limit)]...)}
+	if len(rows) > limit {
+		page.Next = strconv.FormatInt(rows[limit-1].ID, 10)
+	}
+	return page, nil
+}
+
+// Count sizes the table, the search for q.Text and the selection of q.User.
+func (b *Book) Count(ctx context.Context, q Query) (Counts, error) {
+	w, err := q.where()
+	if err != nil {
+		return Counts{}, err
+	}
+	var counts Counts
+	read := b.reader(ctx)
+	if counts.Total, err = read.count(where{}); err != nil {
+		return Counts{}, err
+	}
+	if counts.Matching, err = read.count(w); err != nil {
+		return Counts{}, err
+	}
+	counts.Selected, err = read.count(where{}.selectedBy(q.User))
+	return counts, err
+}

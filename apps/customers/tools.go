@@ -1,0 +1,97 @@
+package customers
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"signoff/agents/tool"
+)
+
+// Tools are the agent's five tools. They take names, filters or the selection,
+// and code resolves those to ids, which small models miscopy.
+func (b *Book) Tools() []*tool.Tool {
+	return []*tool.Tool{
+		tool.Func("list_customers", "Show or count customers.", b.runList,
+			tool.ReadOnly(), tool.WithSentence(func(in listArgs) string { return "List " + in.target().String() })),
+		tool.Func("select_customers", "Select (highlight) customers.", b.runSelect,
+			tool.ReadOnly(), tool.WithSentence(selectArgs.sentence), tool.WithPrepare(b.prepareSelect)),
+		tool.Func("add_customers", "Add new customers.", b.runAdd,
+			tool.Idempotent(), tool.WithSentence(addArgs.sentence), tool.WithPrepare(b.prepareAdd)),
+		tool.Func("update_customer", "Change an existing customer.", b.runUpdate,
+			tool.Idempotent(), tool.WithSentence(updateArgs.sentence), tool.WithPrepare(b.prepareUpdate)),
+		tool.Func("delete_customers", "Delete (remove) customers.", b.runDelete,
+			tool.Idempotent(), tool.WithSentence(func(in target) string { return "Delete " + in.String() }), tool.WithPrepare(b.prepareDelete)),
+	}
+}
+
+// details is a customer as a model writes and reads one.
+type details struct {
+	Name    string `json:"name" tool:"quoted"`
+	Email   string `json:"email,omitempty" tool:"quoted"`
+	Company string `json:"company,omitempty" tool:"quoted"`
+	City    string `json:"city,omitempty" tool:"quoted"`
+}
+
+func (c Customer) details() details { return details{c.Name, c.Email, c.Company, c.City} }
+
+// once makes a tool's write, and records its result under the call's key in
+// the same transaction. A repeat gets that result and changes nothing.
+func (b *Book) once(ctx context.Context, change func(*edit) (any, error)) (json.RawMessage, error) {
+	key := tool.CallOf(ctx).Key
+	var result json.RawMessage
+	err := b.write(ctx, func(e *edit) error {
+		var recorded string
+		err := e.tx.QueryRow("SELECT result FROM customer_calls WHERE call_key = $1", key).Scan(&recorded)
+		if !errors.Is(err, sql.ErrNoRows) {
+			result = json.RawMessage(recorded)
+			return err
+		}
+		output, err := change(e)
+		if err != nil {
+			return err
+		}
+		if result, err = tool.Encode(output); err != nil || key == "" {
+			return err
+		}
+		_, err = e.tx.Exec("INSERT INTO customer_calls (call_key, result) VALUES ($1, $2)", key, string(result))
+		return err
+	})
+	return result, err
+}
+
+// guardOver stands for these rows as they are now.
+func guardOver(list []Customer) string {
+	digest := sha256.New()
+	for _, c := range list {
+		_, _ = fmt.Fprintf(digest, "%d %q\n", c.ID, c.cells()) // a hash takes every write
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil))
+}
+
+func checkGuard(ctx context.Context, list []Customer) error {
+	if guard := tool.CallOf(ctx).Guard; guard != "" && guard != guardOver(list) {
+		return ErrChanged
+	}
+	return nil
+}
+
+// preview shows the first of the customers that a call affects.
+func preview(verb string, list []Customer) tool.Preview {
+	p := tool.Preview{Sentence: verb + " " + people(list), Table: [][]string{heading()}}
+	for _, c := range list[:min(len(list), mostShown)] {
+		p.Table = append(p.Table, c.cells())
+	}
+	if len(list) > mostShown {
+		p.Text = fmt.Sprintf("%d customers in all: these %d, and %d more.", len(list), mostShown, len(list)-mostShown)
+	}
+	return p
+}
+
+func prepared(args any, guard string, p tool.Preview) (tool.Prepared, error) {
+	raw, err := tool.Encode(args)
+	return tool.Prepared{Args: raw, Guard: guard, Preview: p}, err
+}

@@ -1,0 +1,102 @@
+package customers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"signoff/agents/tool"
+)
+
+type addArgs struct {
+	Customers []details `json:"customers"`
+}
+
+func (in addArgs) list() []Customer {
+	var list []Customer
+	for _, d := range in.Customers {
+		list = append(list, Customer{Name: d.Name, Email: d.Email, Company: d.Company, City: d.City})
+	}
+	return list
+}
+
+func (in addArgs) sentence() string {
+	var labels []string
+	for _, c := range in.list() {
+		labels = append(labels, cmp.Or(strings.TrimSpace(c.label()), "a customer"))
+	}
+	return "Add " + cmp.Or(joinAnd(labels, mostInSentence), "customers")
+}
+
+// toAdd returns the cleaned customers, and the existing ones of the same names.
+func toAdd(read reader, in addArgs) (list, namesakes []Customer, err error) {
+	list = in.list()
+	if len(list) == 0 || len(list) > mostAffected {
+		return nil, nil, invalid("customers must list from 1 to %d customers", mostAffected)
+	}
+	for i := range list {
+		if list[i], err = list[i].cleaned(); err != nil {
+			return nil, nil, fmt.Errorf("customers[%d]: %w", i, err)
+		}
+		found, err := read.find(where{}.and("name_key = ?", searchKey(list[i].Name)), 1)
+		if err != nil {
+			return nil, nil, err
+		}
+		namesakes = append(namesakes, found...)
+	}
+	return list, namesakes, nil
+}
+
+func (b *Book) prepareAdd(ctx context.Context, in addArgs) (tool.Prepared, error) {
+	list, namesakes, err := toAdd(b.reader(ctx), in)
+	if err != nil {
+		return tool.Prepared{}, err
+	}
+	p := preview("Add", list)
+	if len(namesakes) > 0 {
+		p.Text = strings.TrimSpace(p.Text + " The table already has " + people(namesakes) + "; this adds another of that name.")
+	}
+	return tool.Prepared{Guard: guardOver(namesakes), Preview: p}, nil
+}
+
+func (b *Book) runAdd(ctx context.Context, in addArgs) (json.RawMessage, error) {
+	return b.once(ctx, func(e *edit) (any, error) {
+		list, namesakes, err := toAdd(e.reader(), in)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkGuard(ctx, namesakes); err != nil {
+			return nil, err
+		}
+		return map[string]string{"added": people(list)}, e.insert(list)
+	})
+}
+
+func deleteResolver(ctx context.Context, read reader) resolver {
+	return resolver{read, tool.CallOf(ctx).User, func(t target) any { return t }}
+}
+
+func (b *Book) prepareDelete(ctx context.Context, in target) (tool.Prepared, error) {
+	list, err := deleteResolver(ctx, b.reader(ctx)).resolve(in)
+	if err != nil {
+		return tool.Prepared{}, err
+	}
+	in.IDs = idTexts(list)
+	in.Selected = in.Selected && len(in.Names) == 0
+	return prepared(in, guardOver(list), preview("Delete", list))
+}
+
+func (b *Book) runDelete(ctx context.Context, in target) (json.RawMessage, error) {
+	return b.once(ctx, func(e *edit) (any, error) {
+		list, err := deleteResolver(ctx, e.reader()).final(in)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkGuard(ctx, list); err != nil {
+			return nil, err
+		}
+		return map[string]string{"deleted": people(list)}, e.delete(idsOf(list))
+	})
+}
