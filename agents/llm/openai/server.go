@@ -1,0 +1,150 @@
+// Package openai runs models on OpenAI, or on any server with its chat completions API.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"signoff/agents/llm"
+	"signoff/agents/llm/internal/remote"
+)
+
+const hostedURL = "https://api.openai.com/v1"
+
+// The windows assumed for a server that does not state one.
+const (
+	hostedWindow = 128_000
+	// Ollama's /v1 cannot set a window, and silently trims to this one on most machines.
+	ollamaWindow = 4096
+	otherWindow  = 8192
+)
+
+// Options has the fields URL, Key, Window, Concurrency and Silence. An empty URL
+// means OPENAI_BASE_URL or else OpenAI, with OPENAI_API_KEY unless Key is set; no
+// other URL is sent anything from the environment. This API cannot set a window,
+// so Window states the server's own. It defaults to what the server's list of
+// models says, else to 128,000 at OpenAI, 4096 on Ollama and 8192 elsewhere.
+type Options = remote.Options
+
+// Server is one server: an llm.Server.
+type Server struct {
+	link   *remote.Link
+	client *sdk.Client
+	window int
+
+	windows sync.Map // by model name
+	refused sync.Map // the set of refusedField
+}
+
+// New returns a client of the server. It does not touch the network.
+func New(opts Options) (*Server, error) {
+	if opts.URL == "" {
+		opts.URL = cmp.Or(os.Getenv("OPENAI_BASE_URL"), hostedURL)
+		if opts.Key == nil {
+			opts.Key = func() (string, error) { return os.Getenv("OPENAI_API_KEY"), nil }
+		}
+	}
+	link, err := remote.New(opts, map[error]string{
+		llm.ErrUnreachable: "Check that the server is running, and its URL",
+		llm.ErrNoModel:     "Choose a model that the server lists",
+		llm.ErrNoTools:     "Choose a model that has tools, or turn tool calling on in the server",
+		llm.ErrContextFull: "Shorten the message, start a new thread, or state the server's real window",
+		llm.ErrCutOff:      "Try again; if it happens again, look at the server's log",
+	})
+	if err != nil {
+		return nil, err
+	}
+	// sdk.NewClient would add the environment's key and headers, whatever the URL.
+	client := &sdk.Client{Options: []option.RequestOption{
+		option.WithBaseURL(link.Base.String()),
+		option.WithHTTPClient(&http.Client{Transport: link}),
+	}}
+	return &Server{link: link, client: client, window: opts.Window}, nil
+}
+
+// Address implements llm.Server.
+func (s *Server) Address() string { return s.link.Address() }
+
+// Model implements llm.Server.
+func (s *Server) Model(name string) llm.Model { return &chatModel{server: s, name: name} }
+
+// List names the server's models, sorted. The API does not say which can chat,
+// so those whose names show another purpose are left out.
+func (s *Server) List(ctx context.Context) ([]string, error) {
+	models, err := s.models(ctx)
+	if err != nil {
+		return nil, err
+	}
+	otherPurpose := regexp.MustCompile(`(?i)embed|rerank|whisper|\btts\b|transcribe|dall-e|gpt-image|moderation`)
+	names := []string{}
+	for _, model := range models {
+		if !otherPurpose.MatchString(model.ID) {
+			names = append(names, model.ID)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+type listedModel struct {
+	ID            string `json:"id"`
+	OwnedBy       string `json:"owned_by"`
+	MaxModelLen   int    `json:"max_model_len"`
+	ContextLength int    `json:"context_length"`
+}
+
+func (s *Server) models(ctx context.Context) ([]listedModel, error) {
+	var list struct {
+		Data []listedModel `json:"data"`
+	}
+	err := s.link.Lookup(ctx, "", func(ctx context.Context) error {
+		var res *http.Response
+		err := s.client.Get(ctx, "models", nil, &list, option.WithResponseInto(&res), option.WithMaxRetries(0))
+		return withRefusal(res, err)
+	})
+	return list.Data, err
+}
+
+func (s *Server) windowOf(ctx context.Context, name string) (int, error) {
+	cached, _ := s.windows.Load(name)
+	if window, _ := cached.(int); window > 0 || s.window > 0 {
+		return cmp.Or(s.window, window), nil
+	}
+	if s.Address() == hostedURL {
+		return hostedWindow, nil
+	}
+	models, err := s.models(ctx)
+	// A gateway may chat and yet list nothing.
+	if errors.Is(err, llm.ErrUnreachable) || ctx.Err() != nil {
+		return 0, cmp.Or(err, ctx.Err())
+	}
+	window := otherWindow
+	for _, model := range models {
+		if stated := cmp.Or(model.MaxModelLen, model.ContextLength); model.ID == name && stated > 0 {
+			window = stated
+			break
+		}
+		if model.OwnedBy == "library" {
+			window = ollamaWindow
+		}
+	}
+	s.windows.Store(name, window)
+	return window, nil
+}
+
+// withRefusal puts the server's own words in place of the SDK's error, which omits them.
+func withRefusal(res *http.Response, err error) error {
+	if err != nil && res != nil && res.StatusCode >= http.StatusBadRequest {
+		return remote.ReadRefusal(res)
+	}
+	return err
+}
