@@ -1,0 +1,90 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"signoff/agents/tool"
+)
+
+// apply makes the change, and reports it in a sentence.
+func (w *Workspace) apply(ctx context.Context, c change) (string, error) {
+	name := c.before.name
+	if approved := tool.CallOf(ctx).Guard; approved != "" && approved != c.before.guard {
+		return "", fmt.Errorf("%s has changed since this call was approved, and was left as it is; make the call again", name)
+	}
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	if c.remove {
+		if err := w.remove(name); err != nil {
+			return "", failure("delete", name, err)
+		}
+		return "Deleted " + name, nil
+	}
+	if err := w.replace(name, c.after, c.before.info); err != nil {
+		return "", failure("write", name, err)
+	}
+	return fmt.Sprintf("Saved %s (%s)", name, count(lineCount(c.after), "line")), nil
+}
+
+func (w *Workspace) remove(name string) error {
+	if err := w.root.Remove(name); err != nil {
+		return err
+	}
+	return w.syncFolder(path.Dir(name))
+}
+
+// replace leaves the old content or the new, whenever the machine stops. old is
+// nil for a new file.
+func (w *Workspace) replace(name, content string, old fs.FileInfo) error {
+	folder := path.Dir(name)
+	if err := w.root.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	draft := path.Join(folder, ".signoff-"+rand.Text()+".tmp")
+	err := w.writeDraft(draft, content, old)
+	if err == nil {
+		err = w.root.Rename(draft, name)
+	}
+	if err != nil {
+		_ = w.root.Remove(draft) // the first error is the one to report
+		return err
+	}
+	// A new file may have new parents, whose entries must last too.
+	for ; old == nil && folder != "."; folder = path.Dir(folder) {
+		if err := w.syncFolder(folder); err != nil {
+			return err
+		}
+	}
+	return w.syncFolder(folder)
+}
+
+func (w *Workspace) writeDraft(name, content string, old fs.FileInfo) error {
+	mode := fs.FileMode(0o644)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err == nil && old != nil {
+		err = file.Chmod(mode) // the umask may have narrowed it
+	}
+	return cmp.Or(err, file.Sync(), file.Close())
+}
+
+func (w *Workspace) syncFolder(name string) error {
+	folder, err := w.root.Open(name)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(folder.Sync(), folder.Close())
+}

@@ -1,0 +1,76 @@
+// Package files holds the tools that read and change the workspace, the only
+// folder that they can reach.
+package files
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"signoff/agents/tool"
+)
+
+// Workspace is a folder that no path or link leads out of.
+type Workspace struct {
+	root *os.Root
+	dir  string
+	// writing makes the check of a guard and the change one step.
+	writing sync.Mutex
+}
+
+// Open opens dir, and makes it if need be.
+func Open(dir string) (*Workspace, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("make the workspace: %w", err)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the workspace: %w", err)
+	}
+	return &Workspace{root: root, dir: filepath.ToSlash(dir)}, nil
+}
+
+// Close releases the folder. Its tools fail from then on.
+func (w *Workspace) Close() error { return w.root.Close() }
+
+// Tools returns the file tools. Their descriptions are short because a small
+// model reads each word on every turn.
+func (w *Workspace) Tools() []*tool.Tool {
+	return []*tool.Tool{
+		tool.Func("read_file", "Read a text file.", w.read, tool.ReadOnly(),
+			tool.WithSentence(readArgs.sentence), tool.WithPrepare(w.prepareRead)),
+		tool.Func("list_files", "List the files in a folder.", w.list, tool.ReadOnly(), tool.WithSentence(listArgs.sentence)),
+		tool.Func("search_files", "Find text in files.", w.search, tool.ReadOnly(), tool.WithSentence(searchArgs.sentence)),
+		changingTool(w, "write_file", "Create or overwrite a file.", writeArgs.sentence, w.planWrite),
+		changingTool(w, "edit_file", "Replace old text with new in a file.", editArgs.sentence, w.planEdit),
+		changingTool(w, "delete_file", "Delete a file.", deleteArgs.sentence, w.planDelete),
+	}
+}
+
+// changingTool derives both the preview and the effect from one plan, so the two cannot differ.
+func changingTool[In any](w *Workspace, name, description string, sentence func(In) string, plan func(context.Context, In) (change, error)) *tool.Tool {
+	prepare := func(ctx context.Context, in In) (tool.Prepared, error) {
+		c, err := plan(ctx, in)
+		if err != nil {
+			return tool.Prepared{}, err
+		}
+		args, err := tool.Encode(c.args)
+		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview()}, err
+	}
+	run := func(ctx context.Context, in In) (string, error) {
+		w.writing.Lock()
+		defer w.writing.Unlock()
+		c, err := plan(ctx, in)
+		if err != nil {
+			return "", err
+		}
+		return w.apply(ctx, c)
+	}
+	return tool.Func(name, description, run, tool.WithSentence(sentence), tool.WithPrepare(prepare))
+}
