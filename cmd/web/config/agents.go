@@ -1,0 +1,106 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"signoff/agents/spec"
+)
+
+func (l *Loader) projectFolder() string { return filepath.Join(l.options.Project, ".signoff") }
+
+// agentFolders lists the data folder's, then the project's. Started in the home
+// folder, the two are one, and it is the operator's own.
+func (l *Loader) agentFolders() []string {
+	own, project := filepath.Join(l.options.Data, "agents"), filepath.Join(l.projectFolder(), "agents")
+	if samePlace(own, project) {
+		return []string{own}
+	}
+	return []string{own, project}
+}
+
+func (l *Loader) loadAgents(c *Config) {
+	byName, good := map[string]*spec.Agent{}, map[string]*spec.Agent{}
+	for _, agent := range l.options.BuiltInAgents {
+		byName[agent.Name] = agent
+	}
+	for i, folder := range l.agentFolders() {
+		trusted := i == 0 || c.Trusted
+		for _, agent := range l.readAgents(c, folder, trusted) {
+			good[agent.Source] = agent
+			if !trusted {
+				agent = c.restrain(agent, byName[agent.Name])
+			}
+			byName[agent.Name] = agent
+		}
+	}
+	l.goodAgents = good
+	c.Agents = slices.SortedFunc(maps.Values(byName), func(a, b *spec.Agent) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// readAgents gives a folder's sound agents, and the last good versions of its broken ones.
+func (l *Loader) readAgents(c *Config, folder string, trusted bool) []*spec.Agent {
+	parsed, problems := spec.LoadAgents(os.DirFS(folder), ".", folder)
+	var agents []*spec.Agent
+	for _, agent := range parsed {
+		found := c.checkNames(agent, trusted)
+		if problems = append(problems, found...); found == nil {
+			agents = append(agents, agent)
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(l.goodAgents)) {
+		kept := l.goodAgents[file]
+		broken := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.File == file || p.File == filepath.Dir(file) })
+		if broken && !slices.ContainsFunc(agents, func(a *spec.Agent) bool { return a.Name == kept.Name }) {
+			agents = append(agents, kept)
+		}
+	}
+	c.Problems = append(c.Problems, problems...)
+	return agents
+}
+
+func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
+	var problems []spec.Problem
+	check := func(kind, name string, known []string, line int) {
+		if !slices.Contains(known, name) {
+			message := fmt.Sprintf("unknown %s %q; %s", kind, name, spec.Suggest(name, known))
+			problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
+		}
+	}
+	for _, name := range agent.Tools {
+		check("tool", name, c.toolNames, agent.ToolLine(name))
+	}
+	if server, _, named := strings.Cut(agent.Model, ":"); named && trusted {
+		servers := []string{APIOllama, APIOpenAI}
+		for _, model := range c.Models {
+			if !isAPI(model.Name) {
+				servers = append(servers, model.Name)
+			}
+		}
+		check("model server", server, servers, agent.ModelLine())
+	}
+	return problems
+}
+
+// restrain gives the agent in force when an untrusted project offers one. Such a
+// project may not pose as an agent that people know, nor choose where their words go.
+func (c *Config) restrain(offered, existing *spec.Agent) *spec.Agent {
+	warn := func(line int, message string) {
+		message += " until the project is listed under trusted_projects in " + c.File
+		c.Problems = append(c.Problems, spec.Problem{File: offered.Source, Line: line, Message: message, Warning: true})
+	}
+	if existing != nil {
+		warn(1, "this file does not replace the agent "+existing.Name)
+		return existing
+	}
+	restrained := *offered
+	if restrained.Model != "" {
+		warn(offered.ModelLine(), "model is ignored")
+		restrained.Model = ""
+	}
+	return &restrained
+}

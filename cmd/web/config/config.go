@@ -1,0 +1,131 @@
+// Package config loads the operator's configuration and the agent folders into
+// one value, and loads them again when they are saved.
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"signoff/agents/policy"
+	"signoff/agents/spec"
+	"signoff/agents/tool"
+	"signoff/agents/tool/command"
+	"signoff/agents/tool/secret"
+)
+
+// Options say where to look, and what the program already has.
+type Options struct {
+	// Data, Project and Workspace are folders, which need not exist yet.
+	Data, Project, Workspace string
+	// File is the configuration, which must then exist. If it is empty,
+	// config.yaml in Data is used if present.
+	File string
+
+	BuiltInAgents []*spec.Agent
+	BuiltInTools  []string
+}
+
+// Config is everything in force at one moment. It never changes once loaded.
+type Config struct {
+	// File is where the configuration is, or would be.
+	File    string
+	Secrets *secret.Set
+	// Models and Commands are in written order, and Tools holds each Command's tool.
+	Models   []Model
+	Commands []*command.Command
+	Tools    []*tool.Tool
+	Policy   *policy.Policy
+	// Trusted is true if the project is among the trusted_projects.
+	Trusted bool
+	// Agents are in order of name. One that is kept from before a fault may name
+	// a tool or a server that is gone.
+	Agents []*spec.Agent
+	// Problems are those of the files as they are now, even where an earlier
+	// version is kept in force.
+	Problems spec.Problems
+
+	// toolNames includes faulty entries, so that one fault is not reported again
+	// by each rule and agent that names the tool.
+	toolNames []string
+}
+
+// Model is an entry under models: a server. One named ollama or openai tunes the
+// built-in server. Its zero values mean the default.
+type Model struct {
+	Name string
+	// API is ollama or openai.
+	API string
+	// URL and Key are as written: pass them through Secrets.Expand at the moment of use.
+	URL, Key string
+	// Context is the window in tokens, and Concurrency the most requests at once.
+	Context, Concurrency int
+}
+
+// Loader reads the files, and remembers the last good version of each. It is
+// safe for concurrent use.
+type Loader struct {
+	options Options
+	// fileOptional is true for the default file.
+	fileOptional bool
+
+	mutex sync.Mutex
+	// good has no agents or problems, and is nil until the file has once been sound.
+	good *Config
+	// goodAgents is keyed by file.
+	goodAgents map[string]*spec.Agent
+}
+
+// NewLoader makes a Loader. It reads nothing yet.
+func NewLoader(options Options) (*Loader, error) {
+	l := &Loader{options: options, fileOptional: options.File == ""}
+	if l.fileOptional {
+		l.options.File = filepath.Join(options.Data, "config.yaml")
+	}
+	for _, path := range []*string{&l.options.Data, &l.options.Project, &l.options.Workspace, &l.options.File} {
+		var err error
+		if *path, err = filepath.Abs(*path); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// Load reads all the files. A broken file keeps its last good version in force,
+// and an agent that never had one is left out. If the configuration never had
+// one, the error is its spec.Problems, and the Config is fit only for listing
+// all the problems.
+func (l *Loader) Load() (*Config, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+
+	c, problems := l.readFile()
+	err := problems.Err()
+	if err == nil {
+		l.good = new(c)
+	} else if l.good != nil {
+		c, err = *l.good, nil
+	}
+	c.Problems = problems
+	l.loadAgents(&c)
+	return &c, err
+}
+
+func (l *Loader) readFile() (Config, spec.Problems) {
+	c := Config{File: l.options.File, toolNames: slices.Clone(l.options.BuiltInTools)}
+	data, err := spec.ReadFile(os.DirFS(filepath.Dir(c.File)), filepath.Base(c.File))
+	if err != nil && (!l.fileOptional || !errors.Is(err, fs.ErrNotExist)) {
+		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
+	}
+	doc := spec.ParseYAML(c.File, data)
+	sections := doc.Root.Fields("secrets", "models", "tools", "policy", "trusted_projects")
+	l.readSecrets(&c, sections["secrets"])
+	readModels(&c, sections["models"])
+	l.readTools(&c, sections["tools"])
+	readPolicy(&c, sections["policy"])
+	l.readTrust(&c, sections["trusted_projects"])
+	return c, doc.Problems()
+}

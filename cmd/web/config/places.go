@@ -1,0 +1,71 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const separator = string(filepath.Separator)
+
+// trace follows an absolute path as the system would, and gives each link on the
+// way, then the place where it ends. Unlike filepath.EvalSymlinks it also
+// follows a path that does not exist yet.
+func trace(path string) []string {
+	const mostLinks = 40
+	var links []string
+	at, rest := separator, strings.Split(path, separator)
+	for len(rest) > 0 {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil || len(links) == mostLinks {
+			at = next
+			continue
+		}
+		links, rest = append(links, next), append(strings.Split(target, separator), rest...)
+		if filepath.IsAbs(target) {
+			at = separator
+		}
+	}
+	return append(links, at)
+}
+
+func resolve(path string) string {
+	places := trace(path)
+	return places[len(places)-1]
+}
+
+// samePlace also asks the system, which may ignore letter case or mount a folder twice.
+func samePlace(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	if firstErr == nil && secondErr == nil {
+		return os.SameFile(first, second)
+	}
+	return resolve(a) == resolve(b)
+}
+
+// holds reports whether path, or a link on the way to it, lies in folder or is folder.
+func holds(folder, path string) bool {
+	places := trace(path)
+	for i, place := range places {
+		if i < len(places)-1 {
+			place = filepath.Dir(place) // a link lies in its parent, wherever it points
+		}
+		if liesIn(folder, place) {
+			return true
+		}
+	}
+	return false
+}
+
+// liesIn takes a place that has no links in it.
+func liesIn(folder, place string) bool {
+	for ; !samePlace(folder, place); place = filepath.Dir(place) {
+		if place == separator {
+			return false
+		}
+	}
+	return true
+}
