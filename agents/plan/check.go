@@ -39,8 +39,8 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 		call.Problem = misfit(t, err)
 		return call
 	}
-	t.Params.Coerce(args)
-	dropBlanks(t, args)
+	tidy(t, args)
+	c.respell(t, args, settled)
 	call.Args = encode(args)
 	if unknown := unknownParams(t, args, settled); len(unknown) > 0 {
 		call.Problem = noSuchParams(t, unknown)
@@ -66,6 +66,13 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 		}
 	}
 	return c.withSources(t, call)
+}
+
+// tidy makes the changes to args that leave their meaning as it is.
+func tidy(t *tool.Tool, args map[string]any) {
+	reshape(t, args)
+	t.Params.Coerce(args)
+	dropBlanks(t, args)
 }
 
 func misfit(t *tool.Tool, err error) string {
@@ -124,8 +131,7 @@ func dropBlanks(t *tool.Tool, args map[string]any) {
 	maps.DeleteFunc(args, func(name string, value any) bool { return value == nil && undeclared(t, name) })
 	for _, field := range slices.Backward(given(t, args)) {
 		_, inList := field.Path[len(field.Path)-1].(int)
-		list, isList := field.Value.([]any)
-		blank := field.Value == "" || isList && len(list) == 0
+		blank := field.Value == "" || isEmptyList(field.Value)
 		// In a list of free text, such as a command line, an empty string has a meaning.
 		if blank && !field.Required && (!inList || field.Quoted) {
 			if left := remove(args, field.Path); inList && left == 0 {

@@ -7,52 +7,55 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"signoff/agents/tool"
 )
 
-// mention matches what a request names: an address or file name, a number, or
-// a run of capitalised words.
-var mention = regexp.MustCompile(`[\pL\pN_+/-]+(?:[.@][\pL\pN_-]+)*[.@]\pL[\pL\pN]+|[\pL\pN_]+(?:\.\d+)?`)
+var (
+	// token is an address or file name, a word or a number.
+	token = regexp.MustCompile(`[\pL\pN_+/-]+(?:[.@][\pL\pN_-]+)*[.@]\pL[\pL\pN]+|[\pL\pM\pN_]+(?:\.\d+)?`)
+	// exception is the rest of a sentence that says what to leave alone. To press
+	// the planner to use those names would turn the request on its head.
+	exception = regexp.MustCompile(`(?i)(?:\b(?:not|never|except|keep|leave|spare|without)\b|n['’]t\b)(?:[^.;!?\n]|\.\S)*`)
+)
 
-// usedWords is every value of the calls, with those that were left out.
-func usedWords(calls []Call) words {
-	var values []string
-	var walk func(any)
-	walk = func(value any) {
-		switch v := value.(type) {
-		case map[string]any:
-			for _, item := range v {
-				walk(item)
-			}
-		case []any:
-			for _, item := range v {
-				walk(item)
-			}
-		default:
-			values = append(values, textOf(v))
-		}
-	}
-	for _, call := range calls {
-		walk(decode(call.Args))
+func wordsIn(fields []tool.Field) words {
+	values := make([]string, len(fields))
+	for i, field := range fields {
+		values[i] = textOf(field.Value)
 	}
 	return wordsOf(strings.Join(values, " | "))
 }
 
-// unused lists what the request names and no step uses. Text that a model
-// composes may put anything in other words, so such a plan is not held to this.
+// used is every value of the calls.
+func (s *Session) used(calls ...Call) words {
+	var fields []tool.Field
+	for _, call := range calls {
+		if t := s.tool(call.Tool); t != nil {
+			fields = append(fields, given(t, decode(call.Args))...)
+		}
+	}
+	return wordsIn(fields)
+}
+
+// unused lists the names, addresses and numbers of the request that no step
+// uses. A model that composes text may put anything in other words, so such a
+// plan is not held to this.
 func (p planner) unused(d draft) []string {
 	const mostNamed = 5
 	if slices.ContainsFunc(d.steps, composes) {
 		return nil
 	}
-	used := usedWords(slices.Concat(d.steps, p.past.proposed))
+	used := p.used(slices.Concat(d.steps, p.past.proposed)...)
+	request := exception.ReplaceAllString(p.Request, "")
 	var unused []string
 	lastEnd := -1
-	for _, at := range mention.FindAllStringIndex(p.Request, -1) {
-		word := p.Request[at[0]:at[1]]
-		if !isName(word, p.Request[:at[0]]) || used.has(wordsOf(word)) {
+	for _, at := range token.FindAllStringIndex(request, -1) {
+		word := request[at[0]:at[1]]
+		if !isName(word, request[:at[0]], request[at[1]:]) || used.has(wordsOf(word)) {
 			continue
 		}
-		if lastEnd >= 0 && p.Request[lastEnd:at[0]] == " " {
+		if lastEnd >= 0 && request[lastEnd:at[0]] == " " && len(unused[len(unused)-1]) < 80 {
 			unused[len(unused)-1] += " " + word
 		} else if unused = append(unused, word); len(unused) > mostNamed {
 			return unused[:mostNamed]
@@ -66,12 +69,18 @@ func composes(step Call) bool {
 	return len(step.Open) > 0 || slices.Contains(slices.Collect(maps.Values(step.Sources)), FromModel)
 }
 
-func isName(word, before string) bool {
+// counted follows a number that counts things or numbers a list, and so is no value.
+var counted = regexp.MustCompile(`^(?:[.)]\s| (?:new |old |more )?\pL+s\b| (?:new|more)\b)`)
+
+func isName(word, before, after string) bool {
+	if len(word) == 1 && counted.MatchString(after) {
+		return false
+	}
 	if strings.ContainsAny(word, ".@0123456789") {
 		return true
 	}
 	before = strings.TrimRight(before, " \t-*")
-	opensSentence := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?\n")
+	opensSentence := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?\n)")
 	first, size := utf8.DecodeRuneInString(word)
 	return unicode.IsUpper(first) && len(word) > size && !opensSentence
 }

@@ -49,7 +49,9 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 			return Call{}, err
 		}
 		for _, name := range missing {
-			args[name] = values[name]
+			if values[name] != nil {
+				args[name] = values[name]
+			}
 		}
 	}
 

@@ -14,6 +14,10 @@ import (
 // mend has a call that misses its schema filled again by itself, with its good
 // values fixed. The call comes back unchanged unless that helps.
 func (p planner) mend(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Call, error) {
+	call, err := p.complete(ctx, t, call)
+	if err != nil {
+		return call, err
+	}
 	first := p.check(call, nil)
 	args := decode(first.Args)
 	unknown := unknownParams(t, args, nil)
@@ -51,10 +55,39 @@ func (p planner) mend(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Cal
 		}
 	}
 	mended := llm.Call{Name: call.Name, Args: encode(args), Echo: call.Echo}
-	if second := p.check(mended, nil); second.Problem != "" || widens(t, first, second) {
+	if second := p.check(mended, nil); second.Problem != "" || p.loses(t, first, second) {
 		return call, nil
 	}
 	return mended, nil
+}
+
+// complete asks for the required values that records in a list lack, one at a
+// time. Asked for the list again, a small model adds records that do not belong.
+func (p planner) complete(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Call, error) {
+	args := decode(call.Args)
+	tidy(t, args)
+	gaps := slices.DeleteFunc(t.Params.Fields(args), func(f tool.Field) bool {
+		return f.Value != nil || !f.Required || len(f.Path) < 3 || f.Schema.Type == "" || f.Schema.Default != nil
+	})
+	for _, gap := range gaps[:min(len(gaps), mostRepairs)] {
+		name, named := gap.Path[len(gap.Path)-1].(string)
+		if !named {
+			continue
+		}
+		known := valueAt(args, gap.Path[:len(gap.Path)-1])
+		prompt := fmt.Sprintf("For %s, this record lacks its %s: %s\nGive the %[2]s from my request, as a JSON object.", t.Name, name, encode(known))
+		format := map[string]any{"type": "object", "properties": map[string]any{name: map[string]string{"type": gap.Schema.Type}},
+			"required": []string{name}, "additionalProperties": false}
+		values, err := p.askValues(ctx, t, prompt, encode(format))
+		if err != nil {
+			return call, err
+		}
+		if values[name] != nil {
+			gap.Path.Set(args, values[name])
+			call.Args = encode(args)
+		}
+	}
+	return call, nil
 }
 
 // faultyParams names the offered parameters that are required and missing, or do not fit.
@@ -69,14 +102,15 @@ func faultyParams(t *tool.Tool, args map[string]any) []string {
 	})
 }
 
-// widens reports that mending a write with filters lost a value, which may
-// have been meant as one more filter.
-func widens(t *tool.Tool, before, after Call) bool {
-	if t.ReadOnly || !slices.ContainsFunc(t.Params.Fields(nil), func(f tool.Field) bool { return f.Filter }) {
-		return false
-	}
-	kept := usedWords([]Call{after})
+// loses reports that mending dropped a value that somebody gave or, from a write
+// with filters, any value at all, which may have been meant as one more filter.
+func (p planner) loses(t *tool.Tool, before, after Call) bool {
+	filtered := !t.ReadOnly && slices.ContainsFunc(t.Params.Fields(nil), func(f tool.Field) bool { return f.Filter })
+	kept := p.used(after)
 	return slices.ContainsFunc(given(t, decode(before.Args)), func(f tool.Field) bool {
-		return f.Value != false && !kept.has(wordsOf(textOf(f.Value)))
+		_, isText := f.Value.(string)
+		source := before.Sources[f.Path.String()]
+		matters := filtered && f.Value != false || isText && source != FromModel && source != FromSchema && undeclared(t, paramOf(f.Path))
+		return matters && !kept.has(wordsOf(textOf(f.Value)))
 	})
 }

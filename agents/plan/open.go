@@ -40,6 +40,9 @@ func (p planner) step(ctx context.Context, call llm.Call, before []Call, seen in
 		if call, err = p.mend(ctx, t, call); err != nil {
 			return Call{}, err
 		}
+		if call, err = p.untangle(ctx, t, call); err != nil {
+			return Call{}, err
+		}
 	}
 	step := p.check(call, nil)
 	if step.Problem != "" && len(open) == 0 {
@@ -87,8 +90,8 @@ func takePlaceholders(args map[string]any, before int) (open []Open, dangling bo
 // those that would be a question and, after a read, the text it composed.
 func (p planner) guessed(t *tool.Tool, call llm.Call, afterRead bool) []string {
 	args := decode(call.Args)
-	t.Params.Coerce(args)
-	dropBlanks(t, args)
+	tidy(t, args)
+	p.respell(t, args, nil)
 	params := map[string]bool{}
 	_, needed := p.leaveOut(t, args, nil)
 	for _, field := range needed {

@@ -44,7 +44,7 @@ func (s *Session) past() past {
 // did reports that a step is a write that has already succeeded.
 func (p past) did(s *Session, step Call) bool {
 	t := s.tool(step.Tool)
-	if t == nil || t.ReadOnly || step.Problem != "" || step.Question != "" || len(step.Open) > 0 {
+	if t == nil || t.ReadOnly || step.Problem != "" || step.Question != "" {
 		return false
 	}
 	return slices.ContainsFunc(p.succeeded, func(done Call) bool {
@@ -55,7 +55,14 @@ func (p past) did(s *Session, step Call) bool {
 		for _, name := range unknownParams(t, args, nil) {
 			delete(args, name)
 		}
-		dropBlanks(t, args)
+		tidy(t, args)
+		if len(step.Open) > 0 {
+			// What the executor filled in last time cannot be compared.
+			for _, open := range step.Open {
+				delete(args, open.Param)
+			}
+			return len(args) > 0 && string(encode(args)) == string(step.Args)
+		}
 		canonical, err := t.Params.Check(encode(args))
 		return err == nil && string(canonical) == string(step.Args)
 	})

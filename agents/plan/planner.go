@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"signoff/agents/llm"
 )
 
 // Plan settles the whole job before anything runs: the planner drafts, code
@@ -60,10 +58,7 @@ func (p planner) inWords(ctx context.Context, d draft) (Plan, error) {
 	if d.repeated {
 		return Plan{Text: "The model proposed only steps that have already run, so there is nothing more to approve."}, nil
 	}
-	if d.text != "" {
-		return Plan{Text: d.text}, nil
-	}
-	text, err := p.speak(ctx, Planner)
+	text, err := p.orSpeak(ctx, Planner, d.text)
 	return Plan{Text: text}, err
 }
 
@@ -85,8 +80,8 @@ func (p planner) faults(d draft) []string {
 }
 
 func (p planner) revise(ctx context.Context, d draft, objections []string) (draft, error) {
-	shown := llm.Message{Role: llm.Assistant, Text: "My plan:\n" + strings.Join(p.sentences(d), "\n")}
-	return p.compose(ctx, shown, user(strings.Join(objections, "\n")+"\nNothing has run yet. Make all the calls for my request again, corrected."))
+	return p.compose(ctx, user(fmt.Sprintf("A first plan was: %s.\nIt has not run. %s\n\nMake all the calls for this request:\n%s",
+		strings.Join(p.sentences(d), "; "), strings.Join(objections, " "), p.Request)))
 }
 
 // worse gives the reasons, if any, why a revision may not replace a draft.
@@ -98,8 +93,21 @@ func (p planner) worse(revision, d draft) []string {
 		return p.faults(revision)
 	case revision.count(hasQuestion) > d.count(hasQuestion)+d.count(hasProblem):
 		return []string{"The revision needs values that the request does not give."}
+	case slices.ContainsFunc(revision.steps, func(c Call) bool { return p.baseless(c) && !slices.ContainsFunc(d.steps, c.equals) }) &&
+		len(revision.steps) > len(d.steps):
+		return []string{"The revision adds a write that nothing in the request points to."}
 	}
 	return nil
+}
+
+// baseless reports a write that could take values, and has none from the request or a result.
+func (p planner) baseless(step Call) bool {
+	for _, source := range step.Sources {
+		if source != FromModel && source != FromSchema {
+			return false
+		}
+	}
+	return !p.reads(step) && len(step.Open) == 0 && len(p.tool(step.Tool).Params.Root().Properties) > 0
 }
 
 func hasProblem(c Call) bool  { return c.Problem != "" }

@@ -12,24 +12,59 @@ import (
 // It also returns those without which the job would be another one.
 func (c checker) leaveOut(t *tool.Tool, args map[string]any, settled map[string]bool) (leftOut []Value, needed []tool.Field) {
 	var invented []tool.Field
-	for _, field := range given(t, args) {
-		if field.Quoted && !settled[paramOf(field.Path)] && c.sources.of(field) == FromModel && !isEmptyHolder(field.Value) {
+	fields := given(t, args)
+	records := map[string][]tool.Field{}
+	for _, field := range fields {
+		records[recordOf(field)] = append(records[recordOf(field)], field)
+	}
+	for _, field := range fields {
+		if !field.Quoted || settled[paramOf(field.Path)] || isEmptyHolder(field.Value) {
+			continue
+		}
+		if c.sources.of(field) == FromModel || c.borrowed(field, records[recordOf(field)]) {
 			invented = append(invented, field)
 			leftOut = append(leftOut, Value{Path: wayBack(args, field.Path), Value: field.Value})
 		}
 	}
+	var filters []tool.Field
 	for _, field := range slices.Backward(invented) {
 		essential := field.Required
 		left := remove(args, field.Path)
 		if _, inList := field.Path[len(field.Path)-1].(int); inList {
 			essential = left == 0 || c.sources.resembles(field.Value)
 		}
-		if essential || field.Filter && !t.ReadOnly {
+		if essential {
 			needed = append(needed, field)
+		} else if field.Filter && !t.ReadOnly {
+			filters = append(filters, field)
 		}
+	}
+	if !identified(t, args) {
+		needed = append(needed, filters...)
 	}
 	slices.Reverse(needed)
 	return leftOut, needed
+}
+
+// Identifies is a keyword for a quoted parameter's schema. Set to true, it
+// promises that the parameter picks each record by itself, and that the tool
+// asks where it cannot. Leaving out a filter beside it then widens nothing.
+const Identifies = "identifies"
+
+func identified(t *tool.Tool, args map[string]any) bool {
+	for name, property := range t.Params.Root().Properties {
+		if property.Extra[Identifies] == true && args[name] != nil && !isEmptyList(args[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+func recordOf(field tool.Field) string { return field.Path[:len(field.Path)-1].String() }
+
+func isEmptyList(value any) bool {
+	list, ok := value.([]any)
+	return ok && len(list) == 0
 }
 
 func isEmptyHolder(value any) bool {

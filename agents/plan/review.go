@@ -1,17 +1,16 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 )
 
-const verdictFormat = `{"type":"object","properties":{"complete":{"type":"boolean"},"needed":{"type":"boolean"},"feedback":{"type":"string","maxLength":200}},"required":["complete","needed","feedback"],"additionalProperties":false}`
+const verdictFormat = `{"type":"object","properties":{"part_missing":{"type":"boolean"},"step_unwanted":{"type":"boolean"},"feedback":{"type":"string","maxLength":200}},"required":["part_missing","step_unwanted","feedback"],"additionalProperties":false}`
 
-const verdictQuestions = `Answer in JSON. "complete": does every part of my request have a step? ` +
-	`"needed": did I ask for every step? "feedback": if not, what to change; else "".`
+const verdictQuestions = `Answer in JSON. "part_missing": does the plan leave out a part of my request? ` +
+	`"step_unwanted": does it do something I did not ask for? "feedback": if so, what to change; else "".`
 
 const unreviewed = "The reviewer gave no verdict, so only the checks in code have seen this plan."
 
@@ -31,17 +30,15 @@ func (p planner) review(ctx context.Context, sentences []string) (objection stri
 		return "", false, err
 	}
 	verdict, _ := objectIn(reply) // no object is no verdict
-	complete, saidComplete := verdict["complete"].(bool)
-	needed, saidNeeded := verdict["needed"].(bool)
+	missing, saidMissing := verdict["part_missing"].(bool)
+	unwanted, saidUnwanted := verdict["step_unwanted"].(bool)
 	feedback, _ := verdict["feedback"].(string)
-	feedback = shorten(strings.TrimSpace(feedback), 300)
-	switch {
-	case err != nil || !saidComplete || !saidNeeded:
+	if err != nil || !saidMissing || !saidUnwanted {
 		return unreviewed, false, nil
-	case !complete:
-		return "The reviewer: " + cmp.Or(feedback, "a part of the request has no step."), true, nil
-	case !needed:
-		return "The reviewer: " + cmp.Or(feedback, "a step was not asked for."), true, nil
 	}
-	return "", false, nil
+	// A small model sets flags at random, so an objection counts only with a reason.
+	if feedback = strings.TrimSpace(feedback); feedback == "" || !missing && !unwanted {
+		return "", false, nil
+	}
+	return "The reviewer: " + shorten(feedback, 300), true, nil
 }

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,10 +32,25 @@ func (s *Session) Turn(ctx context.Context) (Turn, error) {
 			turn.Calls = append(turn.Calls, c.check(call, nil))
 		}
 	}
-	if turn.Text == "" && len(turn.Calls) == 0 {
-		turn.Text, err = s.speak(ctx, Executor)
+	if len(turn.Calls) == 0 {
+		turn.Text, err = s.orSpeak(ctx, Executor, turn.Text)
 	}
 	return turn, err
+}
+
+// stockRefusal is what a small model that is offered tools says to anything else, even a greeting.
+var stockRefusal = regexp.MustCompile(`(?i)^the (?:given )?(?:query|question|request) [^.]{0,60}\b(?:tools|functions?)\b[^.]{0,20}\.?$`)
+
+// orSpeak returns text, or the words of a second reply if it says nothing.
+func (s *Session) orSpeak(ctx context.Context, role Role, text string) (string, error) {
+	if text != "" && !stockRefusal.MatchString(text) {
+		return text, nil
+	}
+	second, err := s.speak(ctx, role)
+	if text != "" && errors.Is(err, ErrEmptyReply) {
+		return text, nil
+	}
+	return second, err
 }
 
 // speak is the one repair of an empty reply. Offered no tools, a model has to use words.
