@@ -109,7 +109,7 @@ func complete(value any, schema *jsonschema.Schema) any {
 			case v[name] != nil:
 				v[name] = complete(v[name], property)
 			case property.Default != nil && decodeExact(property.Default, &fallback) == nil:
-				v[name] = fallback
+				v[name] = complete(fallback, property)
 			case property.Type != "" && property.Type != "null":
 				delete(v, name)
 			}

@@ -144,6 +144,9 @@ func removeMarks(schema *jsonschema.Schema) {
 		return
 	}
 	schema.Extra = nil
+	schema.Required = slices.DeleteFunc(slices.Clone(schema.Required), func(name string) bool {
+		return schema.Properties[name] != nil && marked(schema.Properties[name], markHidden)
+	})
 	maps.DeleteFunc(schema.Properties, func(_ string, p *jsonschema.Schema) bool { return marked(p, markHidden) })
 	schema.PropertyOrder = slices.DeleteFunc(slices.Clone(schema.PropertyOrder), func(name string) bool { return schema.Properties[name] == nil })
 	for _, property := range schema.Properties {
