@@ -52,7 +52,8 @@ func (t target) admits(c Customer) bool {
 	return holds(c.Company, t.Company) && holds(c.City, t.City)
 }
 
-// byNames resolves each name to exactly one customer.
+// byNames resolves each name to exactly one customer. Filters only tell
+// namesakes apart, because models copy them over from other parts of a request.
 func (r resolver) byNames(t target) ([]Customer, error) {
 	pinned, err := r.read.pinned(where{}, t.IDs)
 	if err != nil {
@@ -71,7 +72,7 @@ func (r resolver) byNames(t target) ([]Customer, error) {
 		}
 		meant := keep(named, func(c Customer) bool { return isPinned[c.ID] })
 		if len(t.IDs) == 0 {
-			meant = keep(named, t.admits)
+			meant = keep(named, func(c Customer) bool { return len(named) == 1 || t.admits(c) })
 		}
 		if len(t.IDs) == 0 && len(meant) > 1 {
 			if meant, err = r.preferSelected(t, meant); err != nil {

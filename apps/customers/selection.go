@@ -54,11 +54,11 @@ func (b *Book) Context(ctx context.Context, user string) (string, error) {
 		return "", err
 	}
 	if len(list) <= mostNamed {
-		return "Selected customers: " + joinAnd(namesOf(list), mostNamed) + ".", nil
+		return "(Already selected: " + joinAnd(namesOf(list), mostNamed) + ".)", nil
 	}
 	count, err := read.count(selected)
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%d customers are selected.", count), nil
+	return fmt.Sprintf("(%d customers are already selected.)", count), nil
 }

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
+	"signoff/agents/plan"
 	"signoff/agents/tool"
 )
 
@@ -24,8 +26,18 @@ func (b *Book) Tools() []*tool.Tool {
 		tool.Func("update_customer", "Change an existing customer.", b.runUpdate,
 			tool.Idempotent(), tool.WithSentence(updateArgs.sentence), tool.WithPrepare(b.prepareUpdate)),
 		tool.Func("delete_customers", "Delete (remove) customers.", b.runDelete,
-			tool.Idempotent(), tool.WithSentence(func(in target) string { return "Delete " + in.String() }), tool.WithPrepare(b.prepareDelete)),
+			tool.Idempotent(), tool.WithSentence(func(in target) string { return "Delete " + in.String() }), tool.WithPrepare(b.prepareDelete), namesIdentify),
 	}
+}
+
+// namesIdentify tells the planner that each name resolves to one customer or a
+// question, so a made-up filter beside names can be left out unasked.
+func namesIdentify(t *tool.Tool) {
+	root := t.Params.Root().CloneSchemas()
+	names := root.Properties["names"]
+	names.Extra = maps.Clone(names.Extra)
+	names.Extra[plan.Identifies] = true
+	t.Params, _ = tool.NewSchema(root) // a valid schema stays valid with one more keyword
 }
 
 // details is a customer as a model writes and reads one.

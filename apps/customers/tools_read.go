@@ -42,6 +42,10 @@ func (r reader) search(t target, user string) ([]Customer, int, error) {
 	if err := t.check(); err != nil {
 		return nil, 0, err
 	}
+	t, err := r.swapped(t)
+	if err != nil {
+		return nil, 0, err
+	}
 	if len(t.Names) > 0 {
 		var list []Customer
 		seen := map[int64]bool{}
@@ -95,6 +99,10 @@ func selectResolver(ctx context.Context, read reader) resolver {
 // toSelect takes a call with no criteria for everyone, as list_customers does.
 func toSelect(r resolver, t target) ([]Customer, error) {
 	if !t.isEmpty() {
+		t, err := r.read.swapped(t)
+		if err != nil {
+			return nil, err
+		}
 		return r.resolve(t)
 	}
 	list, err := r.read.find(where{}, mostAffected+1)

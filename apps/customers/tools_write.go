@@ -85,7 +85,11 @@ func (b *Book) prepareDelete(ctx context.Context, in target) (tool.Prepared, err
 	}
 	in.IDs = idTexts(list)
 	in.Selected = in.Selected && len(in.Names) == 0
-	return prepared(in, guardOver(list), preview("Delete", list))
+	p := preview("Delete", list)
+	if others := keep(list, func(c Customer) bool { return !in.admits(c) }); len(others) > 0 {
+		p.Text = strings.TrimSpace(fmt.Sprintf("%s Found by name, but not%s: %s.", p.Text, in.place(), people(others)))
+	}
+	return prepared(in, guardOver(list), p)
 }
 
 func (b *Book) runDelete(ctx context.Context, in target) (json.RawMessage, error) {
