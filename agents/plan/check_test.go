@@ -24,6 +24,8 @@ func TestCheck(t *testing.T) {
 		{"unless it is also written by itself", "Add Ann Lee of Lee", "add", `{"people":[{"name":"Ann Lee","company":"Lee"}]}`, `add{"people":[{"company":"Lee","name":"Ann Lee"}]}`},
 		{"a reworded name is a question", "delete Ann Lee and Bob Ray", "delete", `{"names":["Ann Lee","Robert Ray"]}`, `delete{"names":["Ann Lee"]}?`},
 		{"a list left empty is a question", "delete some at Acme", "delete", `{"names":["John Doe"],"company":"Acme"}`, `delete{"company":"Acme","names":[]}?`},
+		{"a made-up folder is taken off", "read q3/notes.txt.", "read", `{"path":"/home/user/q3/notes.txt"}`, `read{"path":"q3/notes.txt"}`},
+		{"a given folder stays", "read notes.txt in /srv", "read", `{"path":"/srv/notes.txt"}`, `read{"path":"/srv/notes.txt"}`},
 		{"blanks are dropped", "delete Acme", "delete", `{"names":[""],"city":"","company":"Acme","other":null}`, `delete{"company":"Acme"}`},
 		{"a required text may be empty", "empty a", "write", `{"path":"a","content":""}`, `write{"content":"","path":"a"}`},
 		{"types are coerced", "3", "scale", `{"replicas":"3"}`, `scale{"replicas":3}`},

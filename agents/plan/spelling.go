@@ -1,15 +1,18 @@
 package plan
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 
+	"signoff/agents/llm"
 	"signoff/agents/tool"
 )
 
 // respell gives a quoted value of several words the person's own spelling,
-// where the model miscopied a letter or two of one word.
+// where the model miscopied a letter or two of one word, and a file the
+// person's own name for it.
 func (c checker) respell(t *tool.Tool, args map[string]any, settled map[string]bool) {
 	const mostRespelled = 20
 	var request []string
@@ -17,7 +20,8 @@ func (c checker) respell(t *tool.Tool, args map[string]any, settled map[string]b
 	for _, field := range given(t, args) {
 		text, _ := field.Value.(string)
 		value := strings.Fields(text)
-		if !field.Quoted || len(value) < 2 || settled[paramOf(field.Path)] || c.sources.of(field) != FromModel {
+		absolute := len(value) == 1 && path.IsAbs(text)
+		if !absolute && (!field.Quoted || len(value) < 2) || settled[paramOf(field.Path)] || c.sources.of(field) != FromModel {
 			continue
 		}
 		if tried++; tried > mostRespelled {
@@ -25,6 +29,10 @@ func (c checker) respell(t *tool.Tool, args map[string]any, settled map[string]b
 		}
 		if request == nil {
 			request = token.FindAllString(c.Request, -1)
+		}
+		if absolute {
+			field.Path.Set(args, c.lessInventedFolder(t, text, request))
+			continue
 		}
 		var near []string
 		for i := 0; i+len(value) <= len(request) && len(near) < 2; i++ {
@@ -37,6 +45,23 @@ func (c checker) respell(t *tool.Tool, args map[string]any, settled map[string]b
 			field.Path.Set(args, near[0])
 		}
 	}
+}
+
+// lessInventedFolder turns /home/user/notes.txt back into the notes.txt that the
+// person wrote, unless the model can have read of that top folder somewhere.
+func (c checker) lessInventedFolder(t *tool.Tool, file string, request []string) string {
+	top, _, nested := strings.Cut(file[1:], "/")
+	told := func(text string) bool { return strings.Contains(text, "/"+top) }
+	if !nested || path.Ext(file) == "" || told(t.Description+string(t.Params.Offered())) ||
+		slices.ContainsFunc(c.Messages, func(m llm.Message) bool { return told(m.Text) }) {
+		return file
+	}
+	for _, word := range request {
+		if strings.HasSuffix(file, "/"+word) {
+			return word
+		}
+	}
+	return file
 }
 
 func miscopied(original, copied []string) bool {
