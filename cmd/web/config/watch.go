@@ -40,7 +40,7 @@ func (l *Loader) Watch(ctx context.Context, onChange func(*Config)) error {
 			if watched.include(event.Name) {
 				due.Reset(settle)
 			}
-		case <-watcher.Errors: // events were lost, and any of them may have been a save
+		case <-watcher.Errors: //nolint:errcheck // events were lost, and any of them may have been a save
 			due.Reset(settle)
 		case <-due.C:
 			watched = l.interests()
