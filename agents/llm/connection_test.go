@@ -27,7 +27,10 @@ func TestLeavingTheLoopClosesTheConnectionAndFreesTheSlot(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		turn, closed := stallAfter("so far")
 		model := p.model(t, llmtest.New(llmtest.Sequence(turn, llmtest.Turn{Text: "next"})), ollama.Options{Concurrency: 1})
-		for range model.Stream(t.Context(), ask("hi")) {
+		for chunk, err := range model.Stream(t.Context(), ask("hi")) {
+			if err != nil || chunk.Text != "so far" {
+				t.Fatalf("got %+v, %v", chunk, err)
+			}
 			break
 		}
 		<-closed
