@@ -163,6 +163,9 @@ func valueAt(value any, path tool.Path) any {
 			value = holder[fmt.Sprint(part)]
 		case []any:
 			index, _ := part.(int)
+			if index >= len(holder) {
+				return nil
+			}
 			value = holder[index]
 		}
 	}

@@ -97,7 +97,7 @@ func TestPolicyComesBeforeAQuestion(t *testing.T) {
 }
 
 func TestWhatIsLeftOutCanBePutBackAndNeverWidensUnasked(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // seeded, so that a failure repeats
+	random := rand.New(rand.NewPCG(1, 2))
 	pool := []string{"Ann", "Bob", "Cyd", "Dee", "Eve", "Fay"}
 	for range 300 {
 		random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })

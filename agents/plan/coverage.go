@@ -65,6 +65,40 @@ func (p planner) unused(d draft) []string {
 	return unused
 }
 
+// quotedIn lists the values of a step that name something.
+func (s *Session) quotedIn(step Call) (values []words) {
+	if t := s.tool(step.Tool); t != nil {
+		for _, field := range given(t, decode(step.Args)) {
+			if field.Quoted && !isEmptyHolder(field.Value) {
+				values = append(values, wordsOf(textOf(field.Value)))
+			}
+		}
+	}
+	return values
+}
+
+// rehashes reports a step that names only what earlier steps name.
+func (s *Session) rehashes(step Call, earlier []Call) bool {
+	used, named := s.used(earlier...), s.quotedIn(step)
+	return len(step.Open) == 0 && len(named) > 0 && !slices.ContainsFunc(named, func(value words) bool { return !used.has(value) })
+}
+
+// doubles counts the values that the request has once, and two different tools write with.
+func (p planner) doubles(d draft) (n int) {
+	request := string(wordsOf(p.Request))
+	writer := map[words]string{}
+	for _, step := range slices.DeleteFunc(slices.Clone(d.steps), p.reads) {
+		for _, value := range p.quotedIn(step) {
+			if first, seen := writer[value]; !seen {
+				writer[value] = step.Tool
+			} else if first != step.Tool && strings.Count(request, string(value)) == 1 {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 func composes(step Call) bool {
 	return len(step.Open) > 0 || slices.Contains(slices.Collect(maps.Values(step.Sources)), FromModel)
 }

@@ -21,6 +21,8 @@ type draft struct {
 	steps []Call
 	// calls are the steps as the model wrote them.
 	calls []llm.Call
+	// several reports that the last turn had more than one call.
+	several bool
 	// capped reports that the model had not finished when a cap was reached.
 	capped bool
 	// repeated reports that it proposed a write that has already succeeded.
@@ -71,6 +73,10 @@ func (p planner) propose(ctx context.Context, after []llm.Message) (string, []ll
 // extend checks and mends one turn's calls, and adds those that are new.
 func (p planner) extend(ctx context.Context, d *draft, calls []llm.Call) error {
 	earlier := len(d.steps)
+	// A model that made several calls at once, and waited for no read, held none
+	// back. Pressed for more, a small one goes over the same values again.
+	exhausted := d.several && !slices.ContainsFunc(d.steps, p.reads)
+	d.several = len(calls) > 1
 	for _, call := range calls {
 		same := func(c llm.Call) bool {
 			return c.Fault == call.Fault && keyOf(c.Name, c.Args) == keyOf(call.Name, call.Args)
@@ -88,6 +94,7 @@ func (p planner) extend(ctx context.Context, d *draft, calls []llm.Call) error {
 			return err
 		case p.past.did(p.Session, step):
 			d.repeated = true
+		case exhausted && p.rehashes(step, d.steps[:earlier]):
 		case !slices.ContainsFunc(d.steps, step.equals):
 			d.steps, d.calls = append(d.steps, step), append(d.calls, call)
 		}

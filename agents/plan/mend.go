@@ -66,6 +66,8 @@ func (p planner) mend(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Cal
 func (p planner) complete(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Call, error) {
 	args := decode(call.Args)
 	tidy(t, args)
+	sourced := decode(encode(args))
+	p.leaveOut(t, sourced, nil)
 	gaps := slices.DeleteFunc(t.Params.Fields(args), func(f tool.Field) bool {
 		return f.Value != nil || !f.Required || len(f.Path) < 3 || f.Schema.Type == "" || f.Schema.Default != nil
 	})
@@ -74,8 +76,8 @@ func (p planner) complete(ctx context.Context, t *tool.Tool, call llm.Call) (llm
 		if !named {
 			continue
 		}
-		known := valueAt(args, gap.Path[:len(gap.Path)-1])
-		prompt := fmt.Sprintf("For %s, this record lacks its %s: %s\nGive the %[2]s from my request, as a JSON object.", t.Name, name, encode(known))
+		known := valueAt(sourced, gap.Path[:len(gap.Path)-1])
+		prompt := fmt.Sprintf("In my request, which %s goes with %s? Answer in JSON.", name, encode(known))
 		format := map[string]any{"type": "object", "properties": map[string]any{name: map[string]string{"type": gap.Schema.Type}},
 			"required": []string{name}, "additionalProperties": false}
 		values, err := p.askValues(ctx, t, prompt, encode(format))

@@ -93,6 +93,8 @@ func (p planner) worse(revision, d draft) []string {
 		return p.faults(revision)
 	case revision.count(hasQuestion) > d.count(hasQuestion)+d.count(hasProblem):
 		return []string{"The revision needs values that the request does not give."}
+	case p.doubles(revision) > p.doubles(d):
+		return []string{"The revision does two different things to what the request names once."}
 	case slices.ContainsFunc(revision.steps, func(c Call) bool { return p.baseless(c) && !slices.ContainsFunc(d.steps, c.equals) }) &&
 		len(revision.steps) > len(d.steps):
 		return []string{"The revision adds a write that nothing in the request points to."}

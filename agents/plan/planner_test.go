@@ -41,6 +41,11 @@ func TestASoundPlanIsReviewedOnceOnOnePrefix(t *testing.T) {
 	}
 }
 
+func TestALaterTurnAddsOnlyWhatIsNew(t *testing.T) {
+	s := newSession(job+" and Cy", script{plan.Planner: {whole(), calls("delete", `{"names":["Bob Ray"]}`, "add", `{"people":[{"name":"Cy"}]}`)}})
+	equal(t, brief(s.plan(t).Steps), append(wholeSteps(), `add{"people":[{"name":"Cy"}]}`))
+}
+
 func TestAPlanInWords(t *testing.T) {
 	equal(t, newSession("hi", script{plan.Planner: {say("Hello.")}}).plan(t), plan.Plan{Text: "Hello."})
 	equal(t, newSession("hi", script{plan.Planner: {say(""), say("Hello.")}}).plan(t), plan.Plan{Text: "Hello."})
@@ -102,6 +107,7 @@ func TestAWorseRevisionNeverReplacesAValidPlan(t *testing.T) {
 		"invalid":    calls("delete", deleteAnn, "add", addBob, "shell", `{}`),
 		"empty":      say("Sorry."),
 		"baseless":   calls("delete", deleteAnn, "add", addBob, "delete", `{}`),
+		"doubled":    calls("delete", `{"names":["Ann Lee","Bob Ray"]}`, "add", addBob),
 		"half":       calls("delete", deleteAnn),
 		"inventions": calls("delete", deleteAnn, "add", addBob, "delete", `{"city":"Rome"}`),
 	} {
