@@ -48,7 +48,7 @@ func (tx *Tx) DropTurns(threadID string, from int) error {
 	return errors.Join(
 		tx.run("DELETE FROM search_entries WHERE ref = $1 AND part IN (SELECT seq FROM messages WHERE thread_id = $1 AND turn >= $2)", threadID, from),
 		tx.run("DELETE FROM messages WHERE thread_id = $1 AND turn >= $2", threadID, from),
-		tx.run("UPDATE runs SET turn = 0 WHERE thread_id = $1 AND thread_id <> '' AND turn >= $2", threadID, from),
+		tx.run("UPDATE runs SET turn = 0 WHERE thread_id = $1 AND thread_id <> '' AND turn >= $2 AND ended_at <> 0", threadID, from),
 	)
 }
 

@@ -68,7 +68,7 @@ func TestImportRefusesWhatItCannotRead(t *testing.T) {
 }
 
 func TestExportHasNoLiveFormulaAndIsReadBackExactly(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4)) //nolint:gosec // seeded, so that a failure repeats
+	random := rand.New(rand.NewPCG(3, 4))
 	alphabet := []rune(`=+-@'";, aë＝`)
 	text := func() string {
 		runes := make([]rune, random.IntN(6))

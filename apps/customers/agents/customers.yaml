@@ -4,11 +4,11 @@ mode: plan
 prompt: |-
   You manage a table of customers. Pass only the arguments that the user gave. Examples:
 
-  Remove Al Poe and Di Fox, and add Ed Ray from Rome.
-  [{"name": "delete_customers", "arguments": {"names": ["Al Poe", "Di Fox"]}}, {"name": "add_customers", "arguments": {"customers": [{"name": "Ed Ray", "city": "Rome"}]}}]
+  Remove Al Poe and Di Fox, and add Ed Ray, ed@example.com, from Rome.
+  [{"name": "delete_customers", "arguments": {"names": ["Al Poe", "Di Fox"]}}, {"name": "add_customers", "arguments": {"customers": [{"name": "Ed Ray", "email": "ed@example.com", "city": "Rome"}]}}]
 
-  Add Bo Day of Hooli, bo@example.com, and remove Di Fox.
-  [{"name": "add_customers", "arguments": {"customers": [{"name": "Bo Day", "company": "Hooli", "email": "bo@example.com"}]}}, {"name": "delete_customers", "arguments": {"names": ["Di Fox"]}}]
+  Add Bo Day of Hooli and remove Di Fox.
+  [{"name": "add_customers", "arguments": {"customers": [{"name": "Bo Day", "company": "Hooli"}]}}, {"name": "delete_customers", "arguments": {"names": ["Di Fox"]}}]
 
   Select everyone at Initech.
   [{"name": "select_customers", "arguments": {"company": "Initech"}}]

@@ -1,0 +1,162 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"signoff/agents/tool"
+)
+
+const (
+	// maxAttempts stops a repeatable call that takes the process down each time.
+	maxAttempts = 3
+	// lingering is how long a tool may take to return after its context has ended.
+	lingering = 250 * time.Millisecond
+
+	interrupted = "the call was interrupted, so it may or may not have had its effect"
+)
+
+type result struct {
+	output json.RawMessage
+	err    error
+	// cutShort reports that the tool gave up because its context ended, or did not return at all.
+	cutShort bool
+}
+
+// callTool records the intent, and only then acts.
+func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
+	e, c, id, args, guard := j.engine, j.run.caller(), s.ID, intent.Args, intent.Guard
+	intent.Guard = e.setup.Load().Secrets.Mask(guard)
+	if err := j.commit([]entry{{StepStarted, id, &intent}}); err != nil {
+		return err
+	}
+	attempt := s.attempts
+	done := make(chan result, 1)
+	var got result
+	var timedOut, abandoned bool
+	err := j.outside(e.acting, func(ctx context.Context) {
+		ctx, cancel := e.callContext(ctx, c, id, t, guard)
+		defer cancel()
+		go func() { done <- runTool(ctx, t, args) }()
+		select {
+		case got = <-done:
+		case <-ctx.Done():
+			select {
+			case got = <-done:
+			case <-time.After(lingering):
+				got, abandoned = result{cutShort: true}, true
+			}
+		}
+		timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded)
+	})
+	if abandoned && !t.ReadOnly {
+		go e.awaitLateResult(c.ID, id, attempt, done)
+	}
+	if err != nil {
+		return err
+	}
+	s = j.run.Step(id)
+	switch {
+	case !got.cutShort:
+		return j.commit(endStep(s, e.ending(got)))
+	case !timedOut:
+		return nil // cancelled or shutting down: the step is settled as after a crash
+	case t.ReadOnly:
+		return j.commit(endStep(s, stepEnded{Status: Failed, Error: fmt.Sprintf("no result within its time limit of %v", timeLimit(t))}))
+	default:
+		return j.askOutcome(s, fmt.Sprintf("no result within its time limit of %v, so it may or may not have had its effect", timeLimit(t)))
+	}
+}
+
+func runTool(ctx context.Context, t *tool.Tool, args json.RawMessage) (got result) {
+	defer recoverInto(&got.err)
+	got.output, got.err = t.Run(ctx, args)
+	got.cutShort = got.err != nil && ctx.Err() != nil
+	return got
+}
+
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the tool panicked: %v", cause)
+	}
+}
+
+func timeLimit(t *tool.Tool) time.Duration { return cmp.Or(t.Timeout, tool.DefaultTimeout) }
+
+func (e *Engine) callContext(ctx context.Context, c caller, stepID string, t *tool.Tool, guard string) (context.Context, context.CancelFunc) {
+	call := tool.Call{Key: c.ID + "/" + stepID, User: c.Owner, Guard: guard}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit(t))
+	if c.ThreadID != "" {
+		call.Attachments = attachmentFS{ctx: ctx, db: e.db, threadID: c.ThreadID}
+	}
+	return tool.WithCall(ctx, call), cancel
+}
+
+// ending is a result as it is stored: valid JSON, with secrets masked.
+func (e *Engine) ending(got result) stepEnded {
+	secrets := e.setup.Load().Secrets
+	if len(got.output) > 0 && !json.Valid(got.output) {
+		got.output, _ = tool.Encode(string(got.output)) // a string always encodes
+	}
+	end := stepEnded{Status: Succeeded}
+	if len(got.output) > 0 {
+		end.Output = secrets.MaskJSON(got.output)
+	}
+	if got.err != nil {
+		end.Status, end.Error = Failed, secrets.Mask(got.err.Error())
+	}
+	return end
+}
+
+// awaitLateResult settles an unknown step if its call finishes after all.
+func (e *Engine) awaitLateResult(runID, stepID string, attempt int, done <-chan result) {
+	var got result
+	select {
+	case got = <-done:
+	case <-e.acting.Done():
+		return
+	}
+	if got.cutShort {
+		return
+	}
+	// If this write fails the step stays unknown, which is still true.
+	_ = e.withJournal(e.acting, runID, func(j *journal) error {
+		s := j.run.Step(stepID)
+		if s.attempts != attempt || s.Settled() {
+			return nil
+		}
+		end := e.ending(got)
+		return j.commit(append(withdraw(s, "the call finished after all"), entry{StepEnded, s.ID, &end}))
+	})
+	e.waker.wake(runID)
+}
+
+// recoverStep settles a step that the journal shows as started, and that nobody is running.
+func (j *journal) recoverStep(s *Step) error {
+	intent := s.lastStart
+	r := j.engine.setup.Load().permit(j.run.caller(), s.Call.Tool, intent.Args)
+	switch {
+	case intent.Repeatable && r.refusal == nil && toolDigest(r.tool) == intent.Tool && s.attempts < maxAttempts:
+		intent.Authority = "repeated after an interruption, which is safe for this tool"
+		return j.callTool(s, r.tool, intent)
+	case intent.ReadOnly:
+		return j.commit(endStep(s, stepEnded{Status: Failed, Error: "the call was interrupted, and cannot be repeated"}))
+	default:
+		return j.askOutcome(s, interrupted)
+	}
+}
+
+func (j *journal) askOutcome(s *Step, reason string) error {
+	r := ruling{why: reason, sentence: s.Sentence, digest: digest(s.lastStart.Tool, string(s.Args), fmt.Sprint(s.attempts))}
+	r.Args = s.Args
+	if s.Card != nil {
+		r.Preview = s.Card.Preview
+	}
+	card := j.run.newCard(s, s.Call, r, CardOpen)
+	card.Kind = KindOutcome
+	return j.commit([]entry{{StepEnded, s.ID, &stepEnded{Status: Unknown, Error: reason}}, {CardMade, s.ID, card}})
+}

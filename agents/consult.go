@@ -1,0 +1,187 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"signoff/agents/llm"
+	"signoff/agents/plan"
+	"signoff/agents/tool"
+	"signoff/store"
+)
+
+const (
+	// maxSqueezes is how often a request that the server finds too long is halved.
+	maxSqueezes = 3
+	// maxReplyBytes ends a stream that would never end by itself.
+	maxReplyBytes = 4 << 20
+)
+
+// consultation is a copy of what working with a model needs of a run.
+type consultation struct {
+	journal    *journal
+	caller     caller
+	definition Definition
+	scope      string
+	model      string
+	soFar      []Message
+	trimmed    Trimmed
+}
+
+// consult lets work talk to the run's model outside the lock, and then calls use.
+// A failure of the model ends the run. If the run was cancelled or the engine is
+// stopping, the work is dropped: it had no effect, so it can be done again.
+func (j *journal) consult(work func(context.Context, *plan.Session) error, use func() error) error {
+	r := j.run
+	c := &consultation{
+		journal: j, caller: r.caller(), definition: r.Definition, scope: r.promptScope(),
+		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed,
+	}
+	if last := lastOf(r.Exchanges); last != nil {
+		c.model = last.Model
+	}
+	var failure error
+	if err := j.outside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
+		return err
+	}
+	switch {
+	case j.run.stopping != "" || j.engine.working.Err() != nil:
+		return nil
+	case failure != nil:
+		if errors.Is(failure, llm.ErrNoModel) || errors.Is(failure, llm.ErrUnreachable) {
+			j.engine.models.forget()
+			j.engine.Publish(TopicModels)
+		}
+		return j.end(runEnded{Status: Failed, Error: j.engine.setup.Load().Secrets.Mask(failure.Error())})
+	}
+	return use()
+}
+
+func (c *consultation) run(ctx context.Context, work func(context.Context, *plan.Session) error) error {
+	e := c.journal.engine
+	s := e.setup.Load()
+	c.model = cmp.Or(c.model, e.defaultModel(ctx))
+	server, name, err := s.server(c.model)
+	if err != nil {
+		return err
+	}
+	model := server.Model(name)
+	info, err := model.Info(ctx)
+	if err != nil {
+		return err
+	}
+	for squeeze := 0; ; squeeze++ {
+		session := c.session(s, model, info)
+		if err := c.fillWindow(ctx, session, info.Window, squeeze); err != nil {
+			return err
+		}
+		err := work(ctx, session)
+		if !errors.Is(err, llm.ErrContextFull) || squeeze == maxSqueezes {
+			return err
+		}
+	}
+}
+
+func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.Session {
+	session := &plan.Session{
+		NativeTools: info.Tools,
+		Ask: func(ctx context.Context, role plan.Role, req llm.Request) (llm.Reply, error) {
+			return c.ask(ctx, model, role, req)
+		},
+		Denied: func(name string, args json.RawMessage) string {
+			if refusal := s.permit(c.caller, name, args).refusal; refusal != nil {
+				return refusal.Error()
+			}
+			return ""
+		},
+		Reviewed: func(review plan.Review) {
+			// A store that fails here fails the commit of the plan too, which is reported.
+			_, _ = c.journal.record(entry{PlanReviewed, "", &planReviewed{review}})
+		},
+	}
+	for _, name := range c.definition.Agent.Tools {
+		if t := s.granted(c.definition.Agent, name); t != nil {
+			session.Tools = append(session.Tools, t)
+		}
+	}
+	return session
+}
+
+// ask makes one request, with the request and its reply on record. The tokens in
+// between go only to memory.
+func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role, req llm.Request) (llm.Reply, error) {
+	if err := ctx.Err(); err != nil {
+		return llm.Reply{}, err
+	}
+	j, e := c.journal, c.journal.engine
+	parts, err := splitRequest(req)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	prompt := store.NewPrompt(parts)
+	seq, err := j.record(entry{ModelAsked, "", &modelAsked{Role: role, Model: c.model, Prompt: prompt.Hash()}},
+		func(tx *store.Tx) error { return tx.SavePrompt(c.scope, prompt) })
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	live := &stream{exchange: seq}
+	e.streams.Store(j.id, live)
+	defer e.streams.Delete(j.id)
+
+	streaming, cut := context.WithCancelCause(ctx)
+	defer cut(nil)
+	topics := []string{TopicTokens(j.id), TopicTokens(c.caller.ThreadID)}
+	reply, failure := llm.Collect(streaming, model, req, func(chunk llm.Chunk) {
+		live.mu.Lock()
+		live.text.WriteString(chunk.Text)
+		live.thinking.WriteString(chunk.Thinking)
+		size := live.text.Len() + live.thinking.Len()
+		live.mu.Unlock()
+		e.Publish(topics...)
+		if size > maxReplyBytes {
+			cut(fmt.Errorf("%w: %s wrote more than %d MB without ending", llm.ErrCutOff, c.model, maxReplyBytes>>20))
+		}
+	})
+	replied := &modelReplied{Reply: reply}
+	if failure != nil {
+		failure = cmp.Or(context.Cause(streaming), failure)
+		replied.Error = e.setup.Load().Secrets.Mask(failure.Error())
+		if ctx.Err() != nil {
+			replied.Error = "stopped before it was finished"
+		}
+	}
+	_, err = j.record(entry{ModelReplied, "", replied})
+	return reply, cmp.Or(failure, err)
+}
+
+// splitRequest orders a request from what changes least to what changes most, so
+// that successive requests share the most stored parts.
+func splitRequest(req llm.Request) ([][]byte, error) {
+	values := []any{req.Tools}
+	for _, message := range req.Messages {
+		values = append(values, message)
+	}
+	req.Tools, req.Messages = nil, nil
+	parts := make([][]byte, 0, len(values)+1)
+	for _, value := range append(values, req) {
+		part, err := tool.Encode(value)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+func joinRequest(parts [][]byte) (req llm.Request, err error) {
+	last := len(parts) - 1
+	errs := []error{json.Unmarshal(parts[last], &req), json.Unmarshal(parts[0], &req.Tools)}
+	req.Messages = make([]llm.Message, last-1)
+	for i := range req.Messages {
+		errs = append(errs, json.Unmarshal(parts[i+1], &req.Messages[i]))
+	}
+	return req, errors.Join(errs...)
+}

@@ -1,0 +1,63 @@
+// Package agents is Signoff's engine: runs, the gate that every tool call
+// passes, approvals, threads and live events.
+//
+// A run is a journal in the store. Its state is a fold of that journal, what it
+// does next is a function of that state, and so a restart is nothing special.
+package agents
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"signoff/store"
+)
+
+// Engine advances runs. It is safe for concurrent use.
+type Engine struct {
+	db       *store.DB
+	setup    atomic.Pointer[setup]
+	hub      hub
+	journals journals
+	waker    waker
+	models   modelState
+	// streams maps a run's id to the *stream that its model is writing.
+	streams sync.Map
+
+	// working ends when the engine stops taking up work, and acting when it
+	// stops waiting for the tool calls under way.
+	working, acting         context.Context
+	stopWorking, stopActing context.CancelFunc
+	background              sync.WaitGroup
+}
+
+// New returns an engine on db. Call Configure, then Start.
+func New(db *store.DB) *Engine {
+	e := &Engine{db: db}
+	e.setup.Store(&setup{})
+	e.acting, e.stopActing = context.WithCancel(context.Background())
+	e.working, e.stopWorking = context.WithCancel(e.acting)
+	e.waker = newLocalWaker(e.working, db, e.advance)
+	return e
+}
+
+// Start takes up the runs that were under way when the last engine stopped, and
+// loads the default model in the background.
+func (e *Engine) Start(ctx context.Context) error {
+	if err := e.waker.start(ctx); err != nil {
+		return fmt.Errorf("resume runs: %w", err)
+	}
+	e.background.Go(e.preload)
+	return nil
+}
+
+// Shutdown starts no more work, and waits for the tool calls under way until ctx
+// ends. Model requests are dropped at once, since the next engine repeats them.
+func (e *Engine) Shutdown(ctx context.Context) {
+	e.stopWorking()
+	defer context.AfterFunc(ctx, e.stopActing)()
+	e.waker.wait()
+	e.stopActing()
+	e.background.Wait()
+}

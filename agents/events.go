@@ -1,0 +1,232 @@
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"signoff/agents/llm"
+	"signoff/agents/plan"
+	"signoff/store"
+)
+
+// EventType names a kind of journal entry. The names are stored, so they never change.
+type EventType string
+
+// The kinds of journal entry.
+const (
+	RunStarted     EventType = "run.started"
+	RunStopping    EventType = "run.stopping"
+	RunEnded       EventType = "run.ended"
+	ContextTrimmed EventType = "context.trimmed"
+	ModelAsked     EventType = "model.asked"
+	ModelReplied   EventType = "model.replied"
+	PlanReviewed   EventType = "plan.reviewed"
+	CallsProposed  EventType = "calls.proposed"
+	StepFilled     EventType = "step.filled"
+	StepDeferred   EventType = "step.deferred"
+	StepStarted    EventType = "step.started"
+	StepEnded      EventType = "step.ended"
+	CardMade       EventType = "card.made"
+	CardReached    EventType = "card.reached"
+	CardAnswered   EventType = "card.answered"
+	CardClosed     EventType = "card.closed"
+)
+
+// Event is one entry of a run's journal.
+type Event struct {
+	Seq  int             `json:"seq"`
+	At   time.Time       `json:"at"`
+	Type EventType       `json:"type"`
+	Step string          `json:"step"`
+	Data json.RawMessage `json:"data"`
+
+	// What the event made or changed, for a timeline. The rest are nil or empty.
+	Exchange *Exchange    `json:"-"`
+	Proposal *Proposal    `json:"-"`
+	Card     *Approval    `json:"-"`
+	Review   *plan.Review `json:"-"`
+	Status   Status       `json:"-"`
+	Value    string       `json:"-"`
+	Reason   string       `json:"-"`
+}
+
+// change is an event's data. Applying it is the only way that a Run changes.
+type change interface {
+	apply(r *Run, step *Step, e *Event)
+}
+
+// entry is an event that is not yet written.
+type entry struct {
+	kind   EventType
+	step   string
+	change change
+}
+
+func emptyChange(kind EventType) change {
+	switch kind {
+	case RunStarted:
+		return &Definition{}
+	case RunStopping:
+		return &runStopping{}
+	case RunEnded:
+		return &runEnded{}
+	case ContextTrimmed:
+		return &Trimmed{}
+	case ModelAsked:
+		return &modelAsked{}
+	case ModelReplied:
+		return &modelReplied{}
+	case PlanReviewed:
+		return &planReviewed{}
+	case CallsProposed:
+		return &callsProposed{}
+	case StepFilled:
+		return &stepFilled{}
+	case StepDeferred:
+		return &stepDeferred{}
+	case StepStarted:
+		return &stepStarted{}
+	case StepEnded:
+		return &stepEnded{}
+	case CardMade:
+		return &Approval{}
+	case CardReached:
+		return &cardReached{}
+	case CardAnswered:
+		return &cardAnswered{}
+	case CardClosed:
+		return &cardClosed{}
+	}
+	return nil
+}
+
+// fold replays a journal. The row gives what never changes, and the epoch.
+func fold(row store.Run, events []store.Event) (*Run, error) {
+	r := &Run{Run: row}
+	r.EndedAt = time.Time{}
+	for _, stored := range events {
+		c := emptyChange(EventType(stored.Type))
+		if c == nil {
+			return nil, fmt.Errorf("run %s has an event of the unknown type %q: run a newer Signoff", row.ID, stored.Type)
+		}
+		if err := json.Unmarshal(stored.Data, c); err != nil {
+			return nil, fmt.Errorf("read event %d of run %s: %w", stored.Seq, row.ID, err)
+		}
+		r.apply(stored, c)
+	}
+	r.updateStatus()
+	return r, nil
+}
+
+func (r *Run) apply(stored store.Event, c change) {
+	e := Event{Seq: stored.Seq, At: stored.At, Type: EventType(stored.Type), Step: stored.Step, Data: stored.Data}
+	var step *Step
+	if e.Step != "" {
+		step = r.Step(e.Step)
+		step.lastChange = e.Seq
+	}
+	c.apply(r, step, &e)
+	r.Events = append(r.Events, e)
+}
+
+// updateStatus derives an open run's status and wake time from what it would do
+// next, so they are always written with the event that caused them.
+func (r *Run) updateStatus() {
+	r.WakeAt = time.Time{}
+	if r.Ended() {
+		return
+	}
+	r.Status = string(Waiting)
+	if task, _ := r.next(); task != nil {
+		r.Status, r.WakeAt = string(Running), r.CreatedAt
+	}
+	if len(r.Events) == 1 {
+		r.Status = string(Queued)
+	}
+}
+
+func (d *Definition) apply(r *Run, _ *Step, _ *Event) { r.Definition = *d }
+
+type runStopping struct {
+	Reason string `json:"reason"`
+}
+
+func (c *runStopping) apply(r *Run, _ *Step, e *Event) { r.stopping, e.Reason = c.Reason, c.Reason }
+
+type runEnded struct {
+	Status Status          `json:"status"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  string          `json:"error,omitempty"`
+}
+
+func (c *runEnded) apply(r *Run, _ *Step, e *Event) {
+	r.Status, r.Output, r.Error, r.EndedAt = string(c.Status), c.Output, c.Error, e.At
+	e.Status, e.Reason = c.Status, c.Error
+	r.abandonExchange()
+}
+
+func (t *Trimmed) apply(r *Run, _ *Step, _ *Event) { r.Trimmed = *t }
+
+type modelAsked struct {
+	Role   plan.Role `json:"role"`
+	Model  string    `json:"model"`
+	Prompt string    `json:"prompt"`
+}
+
+func (c *modelAsked) apply(r *Run, _ *Step, e *Event) {
+	r.abandonExchange()
+	e.Exchange = &Exchange{Seq: e.Seq, Role: c.Role, Model: c.Model, Stage: len(r.Proposals), StartedAt: e.At, prompt: c.Prompt}
+	r.Exchanges = append(r.Exchanges, e.Exchange)
+}
+
+// abandonExchange closes a request whose reply a crash kept from the journal.
+func (r *Run) abandonExchange() {
+	if last := lastOf(r.Exchanges); last != nil && last.EndedAt.IsZero() {
+		last.Error, last.EndedAt = "Signoff stopped before the reply came", last.StartedAt
+	}
+}
+
+type modelReplied struct {
+	Reply llm.Reply `json:"reply"`
+	Error string    `json:"error,omitempty"`
+}
+
+func (c *modelReplied) apply(r *Run, _ *Step, e *Event) {
+	e.Exchange = lastOf(r.Exchanges)
+	e.Exchange.Reply, e.Exchange.Error, e.Exchange.EndedAt = c.Reply, c.Error, e.At
+}
+
+type planReviewed struct{ plan.Review }
+
+func (c *planReviewed) apply(r *Run, _ *Step, e *Event) {
+	e.Review = &c.Review
+	if last := lastOf(r.Exchanges); last != nil {
+		last.Reviews = append(last.Reviews, c.Review)
+	}
+}
+
+type callsProposed struct {
+	Text       string         `json:"text,omitempty"`
+	Steps      []proposedStep `json:"steps"`
+	Objections []string       `json:"objections,omitempty"`
+}
+
+type proposedStep struct {
+	ID       string    `json:"id"`
+	Sentence string    `json:"sentence"`
+	ReadOnly bool      `json:"read_only,omitempty"`
+	Call     plan.Call `json:"call"`
+}
+
+func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
+	e.Proposal = &Proposal{Text: c.Text, Objections: c.Objections}
+	for _, p := range c.Steps {
+		e.Proposal.Steps = append(e.Proposal.Steps, &Step{
+			ID: p.ID, Status: Pending, Sentence: p.Sentence, ReadOnly: p.ReadOnly,
+			Call: p.Call, Proposed: p.Call.Args, Args: p.Call.Args,
+		})
+	}
+	r.Proposals = append(r.Proposals, e.Proposal)
+	r.Steps = append(r.Steps, e.Proposal.Steps...)
+}

@@ -1,0 +1,160 @@
+package agents
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"signoff/agents/plan"
+	"signoff/agents/tool"
+)
+
+// The changes to one step and its cards.
+
+type stepFilled struct {
+	Call     plan.Call `json:"call"`
+	Sentence string    `json:"sentence"`
+}
+
+func (c *stepFilled) apply(_ *Run, s *Step, e *Event) {
+	s.Call, s.Sentence, s.Proposed, s.Args, s.Outlook = c.Call, c.Sentence, c.Call.Args, c.Call.Args, ""
+	e.Value = string(c.Call.Args)
+}
+
+type stepDeferred struct {
+	Outlook string `json:"outlook"`
+}
+
+func (c *stepDeferred) apply(_ *Run, s *Step, e *Event) {
+	s.lookedAt, s.Outlook, e.Reason = true, c.Outlook, c.Outlook
+}
+
+// stepStarted is the intent, committed before the tool is called.
+type stepStarted struct {
+	Args       json.RawMessage `json:"args"`
+	Guard      string          `json:"guard,omitempty"`
+	Sentence   string          `json:"sentence"`
+	ReadOnly   bool            `json:"read_only,omitempty"`
+	Repeatable bool            `json:"repeatable,omitempty"`
+	// Tool is the digest of the tool's definition.
+	Tool string `json:"tool"`
+	// Authority says who or what let the call run.
+	Authority string `json:"authority"`
+}
+
+func (c *stepStarted) apply(_ *Run, s *Step, e *Event) {
+	s.Status, s.Args, s.Sentence, s.ReadOnly, s.Error, s.Outlook = Running, c.Args, c.Sentence, c.ReadOnly, "", ""
+	s.StartedAt, s.lastStart = e.At, *c
+	s.attempts++
+	e.Value, e.Reason = string(c.Args), c.Authority
+}
+
+type stepEnded struct {
+	Status Status          `json:"status"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  string          `json:"error,omitempty"`
+}
+
+func (c *stepEnded) apply(_ *Run, s *Step, e *Event) {
+	s.Status, s.Output, s.Error, s.EndedAt, s.Outlook = c.Status, c.Output, c.Error, e.At, ""
+	e.Status, e.Value, e.Reason = c.Status, tool.Text(c.Output), c.Error
+}
+
+func (a *Approval) apply(r *Run, s *Step, e *Event) {
+	a.CreatedAt, a.early, e.Card = e.At, a.Status == CardAhead, a
+	r.Approvals = append(r.Approvals, a)
+	if a.Kind == KindOutcome {
+		s.Outcome = a
+		return
+	}
+	s.Card, s.Args, s.Sentence, s.lookedAt, s.Outlook = a, a.Args, a.Sentence, true, ""
+	if a.Status == CardOpen {
+		s.Status = Waiting
+	}
+}
+
+// cardReached opens a card made ahead, now that its step's turn has come.
+type cardReached struct {
+	ID string `json:"id"`
+}
+
+func (c *cardReached) apply(r *Run, s *Step, e *Event) {
+	e.Card = r.Approval(c.ID)
+	e.Card.Status, e.Card.early, s.Status = CardOpen, false, Waiting
+}
+
+type cardAnswered struct {
+	ID      string  `json:"id"`
+	Digest  string  `json:"digest"`
+	Verdict Verdict `json:"verdict"`
+	By      string  `json:"by"`
+	Note    string  `json:"note,omitempty"`
+	// Call is the step's new call, after an edit or an answer.
+	Call     *plan.Call `json:"call,omitempty"`
+	Sentence string     `json:"sentence,omitempty"`
+}
+
+func (c *cardAnswered) apply(r *Run, s *Step, e *Event) {
+	card := r.Approval(c.ID)
+	card.Status, card.Verdict, card.DecidedBy, card.Note, card.ClosedAt = CardDecided, c.Verdict, c.By, c.Note, e.At
+	e.Card = card
+	switch c.Verdict {
+	case Approve, Retry:
+		s.Status = Pending
+	case Edit, Answer:
+		s.Status, s.Call, s.Args, s.Sentence, s.Edited, s.lookedAt = Pending, *c.Call, c.Call.Args, c.Sentence, true, false
+		e.Value = string(c.Call.Args)
+	case Reject:
+		s.Status = Rejected
+	case Skip:
+		s.Status = Skipped
+	case Done:
+		s.Status, s.Error = Succeeded, ""
+	case Fail:
+		s.Status, s.Error = Failed, cmp.Or(c.Note, "marked as failed by "+c.By)
+	}
+	if s.Settled() {
+		s.EndedAt = e.At
+	}
+}
+
+type cardClosed struct {
+	ID     string     `json:"id"`
+	Status CardStatus `json:"status"`
+	Reason string     `json:"reason"`
+}
+
+func (c *cardClosed) apply(r *Run, _ *Step, e *Event) {
+	card := r.Approval(c.ID)
+	card.Status, card.Closure = c.Status, c.Reason
+	if card.ClosedAt.IsZero() {
+		card.ClosedAt = e.At
+	}
+	e.Card, e.Reason = card, c.Reason
+}
+
+// endStep settles a step, and withdraws the card that it may have open.
+func endStep(s *Step, end stepEnded) []entry {
+	return append(withdraw(s, end.Error), entry{StepEnded, s.ID, &end})
+}
+
+func withdraw(s *Step, reason string) []entry {
+	card := s.Undecided()
+	if card == nil {
+		return nil
+	}
+	return []entry{{CardClosed, s.ID, &cardClosed{ID: card.ID, Status: CardWithdrawn, Reason: reason}}}
+}
+
+// abandon ends the steps that will not be reached. One whose outcome is unknown stays so.
+func abandon(steps []*Step, reason string) (entries []entry) {
+	for _, s := range steps {
+		switch {
+		case s.Settled():
+		case s.attempts > 0 && !s.ReadOnly:
+			entries = append(entries, endStep(s, stepEnded{Status: Unknown, Error: cmp.Or(s.Error, interrupted)})...)
+		default:
+			entries = append(entries, endStep(s, stepEnded{Status: Skipped, Error: reason})...)
+		}
+	}
+	return entries
+}

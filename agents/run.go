@@ -1,0 +1,227 @@
+package agents
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"signoff/agents/llm"
+	"signoff/agents/plan"
+	"signoff/agents/spec"
+	"signoff/agents/tool"
+	"signoff/store"
+)
+
+// Status is the state of a run or a step; docs/runs.md has the transitions.
+type Status string
+
+// Runs use the first six. Steps use all but Queued and Cancelled.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Pending   Status = "pending"
+	Skipped   Status = "skipped"
+	Rejected  Status = "rejected"
+	Unknown   Status = "unknown"
+)
+
+// The modes of a message, which are also the kinds of run.
+const (
+	ModeChat = "chat"
+	ModePlan = "plan"
+)
+
+// Definition is what a run was started with. It is stored in the journal, so
+// editing an agent never changes a run in flight.
+type Definition struct {
+	Agent *spec.Agent `json:"agent"`
+	// Prompt is the agent's, filled from Input.
+	Prompt string          `json:"prompt"`
+	Input  json.RawMessage `json:"input,omitempty"`
+	// Model is empty for the default.
+	Model string `json:"model,omitempty"`
+	// AskReads makes read-only steps ask too.
+	AskReads bool `json:"ask_reads,omitempty"`
+	// Request is the person's message, shortened if it is very long.
+	Request string `json:"request"`
+	// Resumes is set when the run takes up a turn that already had effects;
+	// Remaining then holds the plan's steps that were not reached.
+	Resumes   bool        `json:"resumes,omitempty"`
+	Remaining []plan.Call `json:"remaining,omitempty"`
+}
+
+// Run is the state that a journal folds to.
+type Run struct {
+	store.Run
+	Definition Definition
+	Events     []Event
+	Exchanges  []*Exchange
+	Proposals  []*Proposal
+	Steps      []*Step
+	Approvals  []*Approval
+	// Trimmed says what the model was not shown, for want of room.
+	Trimmed Trimmed
+	// Output is the closing reply: a JSON string, or an agent's typed answer.
+	Output json.RawMessage
+	Error  string
+
+	// stopping is why the run is being cancelled.
+	stopping string
+}
+
+// Exchange is one model request and its reply.
+type Exchange struct {
+	// Seq is that of the event that asked.
+	Seq   int
+	Role  plan.Role
+	Model string
+	// Stage counts the proposals made before it.
+	Stage int
+	Reply llm.Reply
+	// Error says why the reply is not whole.
+	Error string
+	// Reviews are the judgements made between this exchange and the next.
+	Reviews            []plan.Review
+	StartedAt, EndedAt time.Time
+
+	prompt string
+}
+
+// Proposal is a set of calls proposed together: one chat turn, or one revision of a plan.
+type Proposal struct {
+	Text       string
+	Steps      []*Step
+	Objections []string
+}
+
+// Step is one tool call, from proposal to result.
+type Step struct {
+	ID       string
+	Status   Status
+	Sentence string
+	// Call is the step as it stands, with a person's edits and answers.
+	Call plan.Call
+	// Proposed holds the arguments before any edit.
+	Proposed json.RawMessage
+	Edited   bool
+	// Args are what ran, or would run if approved.
+	Args   json.RawMessage
+	Output json.RawMessage
+	Error  string
+	// Outlook says why a plan's later step has no card yet.
+	Outlook string
+	// Card is the step's latest approval of kind call or question, and Outcome
+	// its latest of kind outcome.
+	Card, Outcome      *Approval
+	ReadOnly           bool
+	StartedAt, EndedAt time.Time
+
+	attempts   int
+	lastStart  stepStarted
+	lookedAt   bool
+	lastChange int
+}
+
+// Trimmed is what a model's window had no room for.
+type Trimmed struct {
+	// Turns counts the thread's earliest turns that were left out. The first message is always kept.
+	Turns int `json:"turns,omitempty"`
+	// Texts reports that long messages, files or results were shortened.
+	Texts bool `json:"texts,omitempty"`
+}
+
+// State is the run's status.
+func (r *Run) State() Status { return Status(r.Status) }
+
+// Ended reports whether the run has succeeded, failed or been cancelled.
+func (r *Run) Ended() bool { return !r.EndedAt.IsZero() }
+
+// Open lists the approvals that the run waits for.
+func (r *Run) Open() []*Approval {
+	return slices.DeleteFunc(slices.Clone(r.Approvals), func(a *Approval) bool { return a.Status != CardOpen })
+}
+
+// Usage adds up the run's tokens and the time that its models took.
+func (r *Run) Usage() (usage llm.Usage, took time.Duration) {
+	for _, exchange := range r.Exchanges {
+		usage.Input += exchange.Reply.Usage.Input
+		usage.Output += exchange.Reply.Usage.Output
+		if !exchange.EndedAt.IsZero() {
+			took += exchange.EndedAt.Sub(exchange.StartedAt)
+		}
+	}
+	return usage, took
+}
+
+// Reply is the closing reply, or as much of it as was written before the run was
+// stopped or cut off; whole says which.
+func (r *Run) Reply() (text string, whole bool) {
+	last := lastOf(r.Exchanges)
+	current := last != nil && last.Stage == len(r.Proposals)
+	switch {
+	case r.Output != nil:
+		return tool.Text(r.Output), !current || last.Role != plan.Assistant || !last.Reply.Truncated
+	case current && last.Role == plan.Assistant:
+		return last.Reply.Text, last.Error == ""
+	}
+	return "", true
+}
+
+// HadEffect reports whether a step that is not read-only was started.
+func (r *Run) HadEffect() bool {
+	return slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.attempts > 0 && !s.ReadOnly })
+}
+
+// Step returns the step with an id, or nil.
+func (r *Run) Step(id string) *Step {
+	for _, step := range slices.Backward(r.Steps) {
+		if step.ID == id {
+			return step
+		}
+	}
+	return nil
+}
+
+// Approval returns the approval with an id, or nil.
+func (r *Run) Approval(id string) *Approval {
+	for _, card := range slices.Backward(r.Approvals) {
+		if card.ID == id {
+			return card
+		}
+	}
+	return nil
+}
+
+// Settled reports whether the step will neither run nor ask any more.
+func (s *Step) Settled() bool {
+	return s.Status == Succeeded || s.Status == Failed || s.Status == Skipped || s.Status == Rejected
+}
+
+// Undecided returns the step's card that a person can decide now, or nil.
+func (s *Step) Undecided() *Approval {
+	for _, card := range []*Approval{s.Outcome, s.Card} {
+		if card != nil && card.Undecided() {
+			return card
+		}
+	}
+	return nil
+}
+
+// note is what the person wrote with their decision on the step.
+func (s *Step) note() string {
+	if s.Card == nil {
+		return ""
+	}
+	return s.Card.Note
+}
+
+func lastOf[T any](list []*T) *T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[len(list)-1]
+}
