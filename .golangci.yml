@@ -40,6 +40,7 @@ linters:
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
+            - signoff/agents/spec
             - signoff/skills
             - signoff/store
             - signoff/agents/tool
@@ -56,6 +57,7 @@ linters:
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
+            - signoff/agents/spec
             - signoff/skills
             - signoff/store
             - signoff/agents/tool
@@ -71,6 +73,7 @@ linters:
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
+            - signoff/agents/spec
             - signoff/skills
             - signoff/store
             - signoff/agents/tool
@@ -84,6 +87,7 @@ linters:
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
+            - signoff/agents/spec
             - signoff/skills
             - signoff/store
             - signoff/agents/tool
@@ -96,6 +100,7 @@ linters:
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
+            - signoff/agents/spec
             - signoff/skills
             - signoff/agents/tool
             - signoff/agents/llm
