@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"signoff/handlers"
+)
+
+type loginCommand struct{}
+
+func (loginCommand) Run(f *flags) error {
+	token, err := f.readToken()
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has no token: start Signoff once, or give the --data or SIGNOFF_TOKEN that it runs with", f.Data)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(handlers.SignInLink(f.baseURL(f.Addr), token))
+	return err
+}
+
+func (f *flags) tokenFile() string { return filepath.Join(f.Data, "token") }
+
+func (f *flags) readToken() (string, error) {
+	if token := strings.TrimSpace(os.Getenv("SIGNOFF_TOKEN")); token != "" {
+		return token, nil
+	}
+	content, err := os.ReadFile(f.tokenFile())
+	if token := strings.TrimSpace(string(content)); token != "" || err != nil {
+		return token, err
+	}
+	return "", fs.ErrNotExist
+}
+
+// provideToken makes the owner's token on the first start. Call it with the data folder locked.
+func (f *flags) provideToken() (string, error) {
+	token, err := f.readToken()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return token, err
+	}
+	token = rand.Text()
+	return token, os.WriteFile(f.tokenFile(), []byte(token+"\n"), 0o600)
+}
+
+// baseURL is where a browser on this machine reaches a server that listens on address.
+func (f *flags) baseURL(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		address = net.JoinHostPort("127.0.0.1", port)
+	}
+	return cmp.Or(f.PublicURL, "http://"+address)
+}

@@ -1,0 +1,50 @@
+// Command web is Signoff: with no subcommand it serves the app.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// flags are taken by every subcommand.
+type flags struct {
+	Addr      string `default:"127.0.0.1:8080" help:"Address to listen on."`
+	Data      string `default:"~/.signoff" type:"path" help:"Folder of the database, the owner's token and config.yaml."`
+	Config    string `type:"path" placeholder:"FILE" help:"The operator's configuration. Default: config.yaml in the data folder, if present."`
+	Project   string `default:"." type:"path" help:"Folder whose .signoff holds agents."`
+	Workspace string `type:"path" placeholder:"FOLDER" help:"The only folder that file tools reach. Default: workspace in the data folder."`
+	Model     string `placeholder:"SERVER:NAME" help:"The default model. Default: ollama:llama3.1:8b, or else an installed chat model."`
+	PublicURL string `name:"public-url" placeholder:"URL" help:"Where people reach Signoff, if not at --addr."`
+}
+
+type commandLine struct {
+	Flags flags `embed:""`
+
+	Serve   serveCommand   `cmd:"" default:"1" help:"Serve the app (the default)."`
+	Login   loginCommand   `cmd:"" help:"Print a link that signs the owner in."`
+	Check   checkCommand   `cmd:"" help:"Validate the configuration and the definitions."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	var line commandLine
+	chosen := kong.Parse(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
+		kong.DefaultEnvars("SIGNOFF"), kong.BindTo(ctx, (*context.Context)(nil)))
+	chosen.FatalIfErrorf(chosen.Run(&line.Flags))
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	info, _ := debug.ReadBuildInfo()
+	_, err := fmt.Println("signoff", info.Main.Version)
+	return err
+}

@@ -1,0 +1,172 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"mime/multipart"
+	"strconv"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"signoff/agents"
+	"signoff/store"
+	"signoff/views"
+)
+
+const (
+	turnsShown = 20
+	// newThread is the value of ?thread= that asks for an empty chat.
+	newThread  = "new"
+	originChat = "chat"
+)
+
+func (s *Server) chatRoutes() {
+	s.Page("/", func(c echo.Context) (views.Page, error) {
+		chat, err := s.chat(c, c.QueryParam("thread"), c.QueryParam("agent"), false)
+		return views.Page{Title: cmp.Or(chat.Thread.Title, "Chat"), Main: views.ChatPane(chat), Side: views.ThreadSide(s.threadList(c))}, err
+	})
+	s.Action("/chat/send", s.send)
+	s.Action("/chat/resend", s.resend)
+	s.Action("/chat/retry", func(c echo.Context) (Done, error) {
+		_, err := s.Engine.Retry(c.Request().Context(), c.FormValue("thread"), c.FormValue("model"), User(c), originChat)
+		return Done{}, err
+	})
+}
+
+// ChatBeside returns a chat with one agent, for an app's page. It shows the
+// thread in ?thread=, or else the person's latest with that agent.
+func (s *Server) ChatBeside(c echo.Context, agent string, examples ...string) (templ.Component, error) {
+	threadID := c.QueryParam("thread")
+	if threadID == "" {
+		latest, err := s.Engine.Threads(c.Request().Context(), store.ThreadFilter{Owner: User(c), Agent: agent}, store.Page{Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		for _, thread := range latest.Items {
+			threadID = thread.ID
+		}
+	}
+	chat, err := s.chat(c, threadID, agent, true)
+	chat.Examples = examples
+	return views.ChatPane(chat), err
+}
+
+func (s *Server) chat(c echo.Context, threadID, agent string, beside bool) (chat views.Chat, err error) {
+	chat = views.Chat{Beside: beside, Title: views.ThreadTitle("", beside), Turns: templ.NopComponent}
+	if threadID != "" && threadID != newThread {
+		if chat.Thread, err = s.Engine.Thread(c.Request().Context(), threadID); err != nil {
+			return chat, err
+		}
+		upTo, _ := strconv.Atoi(c.QueryParam("upto")) // anything else shows the latest
+		chat.Title, chat.Turns = s.threadTitle(threadID, beside), s.turns(threadID, max(upTo, 0))
+	}
+	if chat.Agent, err = s.Engine.Agent(cmp.Or(agent, chat.Thread.Agent, agents.DefaultAgent)); err != nil && agent == "" && len(s.Engine.Agents()) > 0 {
+		chat.Agent, err = s.Engine.Agents()[0], nil // a thread stays readable when its agent is gone
+	}
+	if err != nil {
+		return chat, err
+	}
+	chat.ModelPicker = views.Region{Topics: []string{agents.TopicModels, agents.TopicSetup}, Load: func(ctx context.Context) (templ.Component, error) {
+		return views.ModelPicker(s.Engine.Models(ctx), chat.Agent.Model, chat.Thread.Model), nil
+	}}
+	setup := views.Region{Topics: []string{agents.TopicModels}, Load: func(ctx context.Context) (templ.Component, error) {
+		return views.ModelSetup(s.Engine.Models(ctx), s.Engine.Download()), nil
+	}}
+	if !s.Engine.Models(c.Request().Context()).Ready() {
+		setup.Every = 3 * time.Second
+	}
+	chat.ModelSetup = setup
+	return chat, nil
+}
+
+func (s *Server) threadTitle(threadID string, beside bool) views.Region {
+	return views.Region{Topics: []string{agents.TopicTurns(threadID)}, Load: func(ctx context.Context) (templ.Component, error) {
+		thread, err := s.Engine.Thread(ctx, threadID)
+		return views.ThreadTitle(thread.Title, beside), err
+	}}
+}
+
+// turns renders the whole stretch only when a turn comes or goes, and otherwise just the last.
+func (s *Server) turns(threadID string, upTo int) templ.Component {
+	all := views.Region{Topics: []string{agents.TopicTurns(threadID)}, Load: func(ctx context.Context) (templ.Component, error) {
+		turns, err := s.Engine.Turns(ctx, threadID, upTo, turnsShown)
+		return views.Turns(threadID, turns, upTo == 0), err
+	}}
+	if upTo != 0 {
+		return all
+	}
+	return templ.Join(all, views.Region{
+		Inner: true, Topics: []string{agents.TopicChanged(threadID)}, Tokens: agents.TopicTokens(threadID),
+		Load: func(ctx context.Context) (templ.Component, error) {
+			turns, err := s.Engine.Turns(ctx, threadID, 0, 1)
+			if len(turns) == 0 {
+				return templ.NopComponent, err
+			}
+			return views.Turn(threadID, turns[0], true), err
+		},
+	})
+}
+
+func (s *Server) send(c echo.Context) (Done, error) {
+	ctx := c.Request().Context()
+	request := agents.Request{
+		ThreadID: c.FormValue("thread"), Agent: c.FormValue("agent"), Text: views.UnixLines(c.FormValue("text")),
+		Mode: c.FormValue("mode"), Model: c.FormValue("model"), AskReads: c.FormValue("ask_reads") != "", By: User(c), Origin: originChat,
+	}
+	if agent, err := s.Engine.Agent(request.Agent); err == nil && agent.Input != nil {
+		if request.Input, err = views.ReadArgs(agent.Input, nil, c.Request().PostForm); err != nil {
+			return Done{}, invalid("%v", err)
+		}
+	}
+	if form := c.Request().MultipartForm; form != nil {
+		for _, header := range form.File["files"] {
+			file, err := readUpload(header)
+			if err != nil {
+				return Done{}, err
+			}
+			request.Files = append(request.Files, file)
+		}
+	}
+	run, err := s.Engine.Send(ctx, request)
+	return Done{Location: threadPage(c, run.ThreadID)}, err
+}
+
+func readUpload(header *multipart.FileHeader) (agents.File, error) {
+	file, err := header.Open()
+	if err != nil {
+		return agents.File{}, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := readText(file)
+	return agents.File{Name: header.Filename, Text: string(text)}, err
+}
+
+func (s *Server) resend(c echo.Context) (Done, error) {
+	ctx := c.Request().Context()
+	thread, err := s.Engine.Thread(ctx, c.FormValue("thread"))
+	if err != nil {
+		return Done{}, err
+	}
+	turn, err := strconv.Atoi(c.FormValue("turn"))
+	if err != nil || turn < 1 {
+		return Done{}, invalid("the form names no turn: reload the page")
+	}
+	_, err = s.Engine.Send(ctx, agents.Request{
+		ThreadID: thread.ID, Replace: turn, Text: views.UnixLines(c.FormValue("text")),
+		Mode: thread.Mode, Model: thread.Model, AskReads: thread.AskReads, By: User(c), Origin: originChat,
+	})
+	return Done{Location: threadPage(c, thread.ID)}, err
+}
+
+// threadPage is the page that a form was on, showing the end of a thread.
+func threadPage(c echo.Context, threadID string) string {
+	page := previousPage(c)
+	query := page.Query()
+	query.Del("upto")
+	query.Del("agent")
+	query.Set("thread", threadID)
+	page.RawQuery = query.Encode()
+	return page.RequestURI()
+}

@@ -1,0 +1,60 @@
+package handlers
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"signoff/agents"
+	"signoff/store"
+	"signoff/views"
+)
+
+func (s *Server) runRoutes() {
+	s.Page("/runs", func(c echo.Context) (views.Page, error) {
+		filter, page, err := runQuery(c)
+		list := views.Region{Topics: []string{agents.TopicRuns}, Load: func(ctx context.Context) (templ.Component, error) {
+			runs, err := s.Engine.Runs(ctx, filter, page)
+			return views.RunList(runs), err
+		}}
+		return views.Page{Title: "History", Main: views.History(list)}, err
+	})
+	s.Page("/runs/:id", func(c echo.Context) (views.Page, error) {
+		id := c.Param("id")
+		return views.Page{Title: "Run", Main: views.Region{
+			Topics: []string{agents.TopicChanged(id)}, Tokens: agents.TopicTokens(id),
+			Load: func(ctx context.Context) (templ.Component, error) {
+				run, err := s.Engine.Run(ctx, id)
+				return views.Run(run), err
+			},
+		}}, nil
+	})
+	s.Action("/runs/:id/cancel", func(c echo.Context) (Done, error) {
+		_, err := s.Engine.Cancel(c.Request().Context(), c.Param("id"), User(c))
+		return Done{}, err
+	})
+}
+
+// runQuery takes both dates as whole days, in the server's time zone.
+func runQuery(c echo.Context) (filter store.RunFilter, page store.Page, err error) {
+	filter = store.RunFilter{Status: c.QueryParam("status"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q")}
+	statuses := []agents.Status{agents.Queued, agents.Running, agents.Waiting, agents.Succeeded, agents.Failed, agents.Cancelled}
+	if filter.Status != "" && !slices.Contains(statuses, agents.Status(filter.Status)) {
+		return filter, page, invalid("status is one of %v, not %q", statuses, filter.Status)
+	}
+	for name, day := range map[string]*time.Time{"from": &filter.From, "to": &filter.Until} {
+		if text := c.QueryParam(name); text != "" {
+			if *day, err = time.ParseInLocation(time.DateOnly, text, time.Local); err != nil {
+				return filter, page, invalid("%s must be a date like 2027-01-31, not %q", name, text)
+			}
+		}
+	}
+	if !filter.Until.IsZero() {
+		filter.Until = filter.Until.AddDate(0, 0, 1)
+	}
+	page, err = PageOf(c)
+	return filter, page, err
+}

@@ -1,0 +1,172 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"github.com/labstack/echo/v4"
+
+	"signoff/agents"
+	"signoff/agents/tool"
+	"signoff/views"
+)
+
+const (
+	watchKey = "watch"
+	// frameGap is the least time between two updates; what happens meanwhile goes out as one.
+	frameGap = 40 * time.Millisecond
+	// writeLimit drops a browser that does not keep up. It gets a snapshot when it connects again.
+	writeLimit = 10 * time.Second
+	pingEvery  = 30 * time.Second
+)
+
+// The guard has checked the origin already.
+var upgrader = websocket.Upgrader{ReadBufferSize: 256, CheckOrigin: func(*http.Request) bool { return true }}
+
+// update is one message of the socket.
+type update struct {
+	// HTML holds elements that replace those with the same ids.
+	HTML   string          `json:"html,omitempty"`
+	Growth []*views.Growth `json:"growth,omitempty"`
+	// Gone says that the page no longer exists.
+	Gone string `json:"gone,omitempty"`
+}
+
+// feed keeps one open page up to date.
+type feed struct {
+	server  *Server
+	request *http.Request
+	conn    *websocket.Conn
+	site    *views.Site
+	regions []views.Region
+	streams map[string]*views.Stream
+}
+
+// socket serves /ws?page=URL. It finds the page's regions by building the page,
+// so whoever may open a page, and nobody else, may follow it.
+func (s *Server) socket(c echo.Context) error {
+	f := &feed{server: s, request: c.Request(), streams: map[string]*views.Stream{}}
+	r := c.Request().Clone(c.Request().Context())
+	r.URL = localURL(c.QueryParam("page"))
+	page := s.echo.NewContext(r, discard{http.Header{}})
+	page.Set(watchKey, func(region views.Region) { f.regions = append(f.regions, region) })
+	s.echo.Router().Find(http.MethodGet, r.URL.Path, page)
+	if !s.pages[page.Path()] {
+		return echo.ErrNotFound
+	}
+	if err := page.Handler()(page); err != nil {
+		return err
+	}
+	f.site = s.site(page)
+	f.site.Follow = func(stream *views.Stream) { f.streams[stream.ID()] = stream }
+
+	var err error
+	if f.conn, err = upgrader.Upgrade(c.Response(), c.Request(), nil); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(views.WithSite(r.Context(), f.site))
+	go func() {
+		defer cancel()
+		f.conn.SetReadLimit(1 << 10)
+		for { // a browser only listens, so this just notices when it leaves
+			if _, _, err := f.conn.ReadMessage(); err != nil {
+				return
+			}
+		}
+	}()
+	_ = f.run(ctx) // whatever went wrong, the browser connects again
+	return f.conn.Close()
+}
+
+type discard struct{ header http.Header }
+
+func (d discard) Header() http.Header       { return d.header }
+func (discard) Write(p []byte) (int, error) { return len(p), nil }
+func (discard) WriteHeader(int)             {}
+
+// run subscribes before it sends the snapshot, so that no change falls between.
+func (f *feed) run(ctx context.Context) error {
+	topics, every := []string{topicSessions}, pingEvery
+	for _, region := range f.regions {
+		topics = append(append(topics, region.Topics...), region.Tokens)
+		if region.Every > 0 {
+			every = min(every, region.Every)
+		}
+	}
+	changes := f.server.Engine.Subscribe(slices.DeleteFunc(topics, func(topic string) bool { return topic == "" })...)
+	defer changes.Close()
+	tick := time.NewTicker(every)
+	defer tick.Stop()
+
+	err := f.send(ctx, func(region views.Region) bool { return !region.Inner })
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick.C:
+			err = errors.Join(f.checkUser(ctx), f.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeLimit)),
+				f.send(ctx, func(region views.Region) bool { return region.Every > 0 }))
+		case <-changes.Ready:
+			err = f.sendChanges(ctx, changes.Take())
+		}
+	}
+	return err
+}
+
+func (f *feed) checkUser(ctx context.Context) error {
+	_, err := f.server.authenticate(ctx, f.request)
+	return err
+}
+
+func (f *feed) sendChanges(ctx context.Context, changed map[string]bool) error {
+	if changed[topicSessions] {
+		if err := f.checkUser(ctx); err != nil {
+			return err
+		}
+	}
+	defer time.Sleep(frameGap)
+	return f.send(ctx, func(region views.Region) bool {
+		return slices.ContainsFunc(region.Topics, func(topic string) bool { return changed[topic] })
+	})
+}
+
+func (f *feed) send(ctx context.Context, due func(views.Region) bool) error {
+	var next update
+	var html strings.Builder
+	for _, region := range f.regions {
+		if !due(region) {
+			continue
+		}
+		component, err := region.Load(ctx)
+		if err == nil {
+			err = component.Render(ctx, &html)
+		}
+		if errors.Is(err, agents.ErrNotFound) {
+			next.Gone = views.Capital(err.Error())
+		} else if err != nil {
+			return err
+		}
+	}
+	for id, stream := range f.streams {
+		growth, live := stream.Advance(f.server.Engine.Partial(stream.RunID))
+		if growth != nil {
+			next.Growth = append(next.Growth, growth)
+		}
+		if !live {
+			delete(f.streams, id)
+		}
+	}
+	if next.HTML = html.String(); next.HTML == "" && next.Growth == nil && next.Gone == "" {
+		return nil
+	}
+	message, err := tool.Encode(next)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.conn.SetWriteDeadline(time.Now().Add(writeLimit)), f.conn.WriteMessage(websocket.TextMessage, message))
+}

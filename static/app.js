@@ -1,0 +1,47 @@
+// Every page works without this script. With it, pages are live and forms do not reload.
+import "./composer.js";
+import "./forms.js";
+import "./keys.js";
+import { connect, visit } from "./live.js";
+import { localiseTimes, scrollToEnd, showTitle, toast } from "./page.js";
+
+localiseTimes(document);
+showTitle();
+scrollToEnd();
+if (document.body.hasAttribute("data-live")) connect();
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  if (!(target instanceof Element)) return;
+  // The second click of a double click would land on whichever card moved under it.
+  if (event.detail > 1 && target.closest("form[action^='/approvals'] button")) event.preventDefault();
+
+  const link = target.closest("a[data-soft]");
+  if (link instanceof HTMLAnchorElement && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
+    event.preventDefault();
+    void visit(link.href);
+  }
+  const copier = target.closest("[data-copy]");
+  if (copier instanceof HTMLElement) void copy(copier);
+  if (target.closest("[data-check-all]")) checkAll();
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(target)) menu.removeAttribute("open");
+  }
+});
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy || (button.closest(".code")?.querySelector("code")?.textContent ?? ""));
+  } catch {
+    return void toast("The browser did not allow copying. Select the text instead.", { bad: true });
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}
+
+function checkAll() {
+  const boxes = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("input[form=bulk]")]);
+  const checked = !boxes.every((box) => box.checked);
+  for (const box of boxes) box.checked = checked;
+}

@@ -1,0 +1,73 @@
+// The socket, which keeps the page's regions and streams up to date.
+import { morph } from "./morph.js";
+import { keepingPlace, localiseTimes, parse, patch, showTitle, toast } from "./page.js";
+
+/** @typedef {{id: string, finished?: string, open?: string, more?: string}} Growth */
+/** @typedef {{html?: string, growth?: Growth[], gone?: string}} Update */
+
+/** @type {WebSocket | undefined} */
+let socket;
+/** @type {HTMLElement | undefined} */
+let warning;
+let failures = 0;
+let visits = 0;
+
+export function connect() {
+  socket?.close();
+  const url = new URL("/ws", location.href.replace(/^http/, "ws"));
+  url.searchParams.set("page", location.pathname + location.search);
+  const opened = new WebSocket(url);
+  socket = opened;
+  document.documentElement.removeAttribute("data-connected");
+  opened.onmessage = (event) => {
+    if (socket !== opened) return;
+    failures = 0;
+    warning?.remove();
+    warning = undefined;
+    keepingPlace(() => apply(JSON.parse(event.data)));
+    document.documentElement.setAttribute("data-connected", "");
+  };
+  opened.onclose = () => {
+    if (socket !== opened) return;
+    document.documentElement.removeAttribute("data-connected");
+    setTimeout(() => socket === opened && reconnect(), Math.min(250 * 2 ** failures++, 3000));
+  };
+}
+
+async function reconnect() {
+  if (failures > 1) warning ??= toast("The connection to Signoff is lost. Trying again…", { stay: true });
+  // A socket never says why it was refused, so ask the page.
+  const status = failures > 2 ? await fetch(location.href).then((response) => response.status, () => 0) : 0;
+  if (status === 401 || status === 404) location.reload();
+  else connect();
+}
+
+/** @param {Update} update */
+function apply({ html, growth, gone }) {
+  if (html) patch(html);
+  for (const { id, finished, open, more } of growth ?? []) {
+    const tail = document.getElementById(id)?.lastElementChild;
+    if (finished) tail?.before(parse(finished));
+    if (open !== undefined) tail?.replaceChildren(parse(open));
+    if (more) tail?.lastElementChild?.append(more);
+  }
+  if (gone && !document.querySelector("form[data-busy]")) toast(gone, { stay: true });
+}
+
+/**
+ * Shows another view of this page without disturbing what is typed in it.
+ * @param {string} target
+ */
+export async function visit(target) {
+  const url = new URL(target, location.href);
+  if (url.href === location.href) return;
+  const mine = ++visits;
+  const response = url.pathname === location.pathname ? await fetch(url).catch(() => undefined) : undefined;
+  if (!response?.ok) return location.assign(url);
+  const next = localiseTimes(new DOMParser().parseFromString(await response.text(), "text/html"));
+  if (mine !== visits) return;
+  keepingPlace(() => morph(document.body, next.body));
+  showTitle(next.title);
+  history.replaceState(null, "", url);
+  connect();
+}
