@@ -3,3 +3,4 @@ prompt: >-
   You are a helpful assistant. Use a tool only when the request needs one,
   and otherwise answer briefly in Markdown.
 tools: [read_file, list_files, search_files, write_file, edit_file, delete_file]
+skills: all

@@ -25,8 +25,11 @@ type Agent struct {
 	// Input and Output are nil if the agent takes no input, or answers in prose.
 	Input  *tool.Schema `json:"input,omitempty"`
 	Output *tool.Schema `json:"output,omitempty"`
-	// Tools names all that the agent is offered or may call.
+	// Tools holds the names, or patterns such as fs_*, of all that the agent is
+	// offered or may call. Ask Allows.
 	Tools []string `json:"tools,omitempty"`
+	// Skills is empty for an agent with none, and ["*"] for all. Ask AllowsSkill.
+	Skills []string `json:"skills,omitempty"`
 	// Model is SERVER:NAME, or empty for the default model.
 	Model string `json:"model,omitempty"`
 	// Mode is the mode that a new thread starts in: chat, plan or empty.
@@ -57,7 +60,7 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 	if problems := doc.Problems(); problems != nil {
 		return nil, problems
 	}
-	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "model", "mode")
+	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "mode")
 	a := &Agent{
 		Name:        strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)),
 		Description: strings.TrimSpace(fields["description"].Text()),
@@ -68,6 +71,7 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 		Source:      file,
 	}
 	a.readTools(fields["tools"])
+	a.readSkills(fields["skills"])
 	a.readModel(fields["model"])
 	if !agentName.MatchString(a.Name) {
 		doc.errorf(1, "the file's name is the agent's: rename it with 1 to 64 letters, digits, _ or -")
@@ -86,15 +90,6 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 		return nil, problems
 	}
 	return a, nil
-}
-
-func (a *Agent) readTools(tools *Node) {
-	a.toolLines = map[string]int{}
-	for _, item := range tools.List() {
-		if name := item.Text(); a.toolLines[name] == 0 {
-			a.Tools, a.toolLines[name] = append(a.Tools, name), item.Line
-		}
-	}
 }
 
 func (a *Agent) readModel(model *Node) {

@@ -1,0 +1,51 @@
+package spec
+
+import (
+	"path"
+	"slices"
+)
+
+const allSkills = "*"
+
+// Allows reports whether the agent lists the tool, by name or by a pattern.
+func (a *Agent) Allows(name string) bool {
+	return slices.ContainsFunc(a.Tools, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
+		return matched
+	})
+}
+
+// AllowsSkill reports whether the agent has all skills, or lists this one.
+func (a *Agent) AllowsSkill(name string) bool {
+	return slices.Contains(a.Skills, allSkills) || slices.Contains(a.Skills, name)
+}
+
+// Pattern reads a name, or a pattern as path.Match takes it.
+func (n *Node) Pattern() string {
+	pattern := n.Text()
+	if _, err := path.Match(pattern, ""); err != nil {
+		n.Errorf("%q is neither a name nor a pattern such as fs_*", pattern)
+	}
+	return pattern
+}
+
+func (a *Agent) readTools(tools *Node) {
+	a.toolLines = map[string]int{}
+	for _, item := range tools.List() {
+		if name := item.Pattern(); a.toolLines[name] == 0 {
+			a.Tools, a.toolLines[name] = append(a.Tools, name), item.Line
+		}
+	}
+}
+
+func (a *Agent) readSkills(skills *Node) {
+	switch {
+	case skills == nil:
+	case skills.kind != scalar:
+		a.Skills = skills.Texts()
+	case skills.text == "all":
+		a.Skills = []string{allSkills}
+	default:
+		skills.mustBe("all, or a list of names such as [pdf, csv]")
+	}
+}
