@@ -5,6 +5,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -13,6 +14,11 @@ import (
 
 // DefaultTimeout bounds a call whose tool sets no Timeout.
 const DefaultTimeout = 30 * time.Second
+
+// ErrOutcomeUnknown is wrapped by the error of a Run that lost touch with its
+// effect, as when a connection breaks after the request has left. The step has
+// not failed: a person must say what happened.
+var ErrOutcomeUnknown = errors.New("the call may or may not have had its effect")
 
 // Tool is one action. The zero flags are the careful ones: it asks first, and
 // is never repeated without a person's word.
@@ -23,6 +29,9 @@ type Tool struct {
 
 	// ReadOnly tools have no effect, so they run unasked.
 	ReadOnly bool
+	// ReadOnlyCall is optional. It picks out the calls that have no effect, for a
+	// tool whose other calls do. Read it through For.
+	ReadOnlyCall func(args json.RawMessage) bool
 	// Idempotent tools may be called again with the same Call.Key after a crash.
 	Idempotent bool
 	Timeout    time.Duration
@@ -54,6 +63,16 @@ func (t *Tool) Validate() error {
 		return fmt.Errorf("tool %s: set both Params and Run", t.Name)
 	}
 	return nil
+}
+
+// For returns the tool as it is for one call: ReadOnly if that call has no effect.
+func (t *Tool) For(args json.RawMessage) *Tool {
+	if t.ReadOnlyCall == nil || !t.ReadOnlyCall(args) {
+		return t
+	}
+	reading := *t
+	reading.ReadOnly = true
+	return &reading
 }
 
 // Repeatable reports whether an interrupted call may simply be made again.
