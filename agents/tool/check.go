@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +20,9 @@ func (s *Schema) Check(raw json.RawMessage) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	complete(args, s.root)
+	if _, err := complete(args, s.root, nil); err != nil {
+		return nil, err
+	}
 	if err := s.resolved.Validate(withGoNumbers(args)); err != nil {
 		return nil, readable(err)
 	}
@@ -85,37 +89,49 @@ func parseAs(text, kind string) any {
 	return text
 }
 
-var wholeDecimal = regexp.MustCompile(`^(-?\d+)\.0+$`)
-
 // complete fills defaults, drops null where it means "not given", and writes
-// 3.0 as 3 where an integer is due, which is what a Go int can decode.
-func complete(value any, schema *jsonschema.Schema) any {
+// integers in plain digits.
+func complete(value any, schema *jsonschema.Schema, at Path) (_ any, err error) {
 	if schema == nil {
-		return value
+		return value, nil
 	}
 	switch v := value.(type) {
 	case json.Number:
-		if schema.Type == "integer" {
-			return json.Number(wholeDecimal.ReplaceAllString(v.String(), "$1"))
+		if wantsInteger(schema) {
+			return exactInteger(v, at)
 		}
 	case []any:
 		for i := range v {
-			v[i] = complete(v[i], schema.Items)
+			if v[i], err = complete(v[i], schema.Items, at.with(i)); err != nil {
+				return nil, err
+			}
 		}
 	case map[string]any:
-		for name, property := range schema.Properties {
-			var fallback any
-			switch {
-			case v[name] != nil:
-				v[name] = complete(v[name], property)
-			case property.Default != nil && decodeExact(property.Default, &fallback) == nil:
-				v[name] = complete(fallback, property)
-			case property.Type != "" && property.Type != "null":
-				delete(v, name)
+		fillDefaults(v, schema)
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			property := schema.Properties[name]
+			if property == nil && len(schema.PatternProperties) == 0 {
+				property = schema.AdditionalProperties
+			}
+			if v[name], err = complete(v[name], property, at.with(name)); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return value
+	return value, nil
+}
+
+func fillDefaults(object map[string]any, schema *jsonschema.Schema) {
+	for name, property := range schema.Properties {
+		var fallback any
+		switch {
+		case object[name] != nil:
+		case property.Default != nil && decodeExact(property.Default, &fallback) == nil:
+			object[name] = fallback
+		case property.Type != "" && property.Type != "null":
+			delete(object, name)
+		}
+	}
 }
 
 // withGoNumbers copies a value for the validator, which takes json.Number for a string.

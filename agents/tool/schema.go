@@ -69,22 +69,6 @@ func SchemaFor[T any]() (*Schema, error) {
 	return NewSchema(root)
 }
 
-// MarshalJSON gives the whole schema, with Signoff's keywords.
-func (s *Schema) MarshalJSON() ([]byte, error) { return s.whole, nil }
-
-// UnmarshalJSON reads what MarshalJSON wrote. Properties come back sorted.
-func (s *Schema) UnmarshalJSON(data []byte) error {
-	var root jsonschema.Schema
-	if err := json.Unmarshal(data, &root); err != nil {
-		return err
-	}
-	parsed, err := NewSchema(&root)
-	if err == nil {
-		*s = *parsed
-	}
-	return err
-}
-
 // Offered is the schema that a model sees: no hidden parameters, and none of
 // Signoff's keywords.
 func (s *Schema) Offered() json.RawMessage { return s.offered }
