@@ -142,6 +142,9 @@ func (f *feed) send(ctx context.Context, due func(views.Region) bool) error {
 		if !due(region) {
 			continue
 		}
+		if region.Tokens != "" {
+			clear(f.streams) // it registers anew those that are still being written
+		}
 		component, err := region.Load(ctx)
 		if err == nil {
 			err = component.Render(ctx, &html)

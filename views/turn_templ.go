@@ -695,7 +695,7 @@ func workSummary(exchange *agents.Exchange) string {
 	case len(exchange.Reply.Calls) > 0:
 		return "drafted " + Count(len(exchange.Reply.Calls), "step")
 	}
-	return "replied"
+	return "worked on the draft"
 }
 
 func modelReply(exchange *agents.Exchange) templ.Component {
