@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -112,14 +111,7 @@ func vouchesForDash(schema *jsonschema.Schema) bool {
 }
 
 func (c *Command) environment(args map[string]any) ([]string, error) {
-	// Never nil, which would hand the program the whole of Signoff's environment.
-	env := []string{}
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		if name == "PATH" || name == "HOME" || name == "LANG" || name == "LANGUAGE" || strings.HasPrefix(name, "LC_") {
-			env = append(env, variable)
-		}
-	}
+	env := BaseEnvironment()
 	for name, t := range c.env {
 		if t.lacks(args) {
 			continue
