@@ -2,16 +2,11 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
-	"testing/fstest"
 	"unicode"
 	"unicode/utf8"
-
-	"signoff/store"
 )
 
 // attachmentFolder is where the file tools show a thread's files.
@@ -82,36 +77,4 @@ func plainName(wanted string) string {
 		return "file.txt"
 	}
 	return name
-}
-
-// attachmentFS reads a thread's files from the store as they are opened.
-type attachmentFS struct {
-	ctx      context.Context
-	db       *store.DB
-	threadID string
-}
-
-func (a attachmentFS) Open(name string) (fs.File, error) {
-	names := []string{name}
-	if name == "." {
-		files, err := a.db.Attachments(a.ctx, a.threadID)
-		if err != nil {
-			return nil, err
-		}
-		names = nil
-		for _, file := range files {
-			names = append(names, file.Name)
-		}
-	}
-	loaded := fstest.MapFS{}
-	for _, each := range names {
-		text, err := a.db.AttachmentText(a.ctx, a.threadID, each)
-		switch {
-		case err == nil:
-			loaded[each] = &fstest.MapFile{Data: []byte(text), Mode: 0o444}
-		case !errors.Is(err, store.ErrNotFound):
-			return nil, err
-		}
-	}
-	return loaded.Open(name)
 }

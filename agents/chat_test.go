@@ -217,3 +217,12 @@ func TestAFailingToolIsReportedToTheModel(t *testing.T) {
 	w.wantStates(w.chat("go", calls(`look {"name":"x"}`, `nothing {}`, `scale {"replicas":"many"}`)), "succeeded: failed failed failed")
 	w.wantIn(w.told(), "the disk is full", `no tool named "nothing"`, "do not fit scale")
 }
+
+func TestALongCallRunsWholeAndIsShortenedForTheModel(t *testing.T) {
+	w := newWorld(t, func(w *world) { w.model.Window = 2048 })
+	long := strings.Repeat("é", 20_000)
+	r := w.decide(w.card(w.chat("go", calls(`write {"name":"`+long+`"}`))), agents.Approve)
+	w.wantRan("write " + long)
+	w.wantIn(string(last(w.model.Requests()).Messages[2].Calls[0].Args), "bytes left out")
+	w.equal([]any{r.Status, r.Trimmed.Texts}, "[succeeded true]")
+}

@@ -32,8 +32,8 @@ type consultation struct {
 }
 
 // consult lets work talk to the run's model outside the lock, and then calls use.
-// A failure of the model ends the run. If the run was cancelled or the engine is
-// stopping, the work is dropped: it had no effect, so it can be done again.
+// A failure of the model ends the run. If the run was cancelled, a step was
+// rejected or the engine is stopping, the work is dropped: it had no effect.
 func (j *journal) consult(work func(context.Context, *plan.Session) error, use func() error) error {
 	r := j.run
 	c := &consultation{
@@ -44,11 +44,12 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 		c.model = last.Model
 	}
 	var failure error
+	rejections := r.rejections()
 	if err := j.outside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
 		return err
 	}
 	switch {
-	case j.run.stopping != "" || j.engine.working.Err() != nil:
+	case j.run.stopping != "" || j.engine.working.Err() != nil || j.run.rejections() != rejections:
 		return nil
 	case failure != nil:
 		if errors.Is(failure, llm.ErrNoModel) || errors.Is(failure, llm.ErrUnreachable) {

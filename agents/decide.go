@@ -1,16 +1,10 @@
 package agents
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"maps"
-	"reflect"
 	"slices"
 	"strings"
-
-	"signoff/agents/plan"
-	"signoff/agents/tool"
 )
 
 const maxNoteBytes = 8 << 10
@@ -21,7 +15,7 @@ type Decision struct {
 	// Digest is that of the card as it was shown.
 	Digest string
 	// Args replace the call's arguments, with Approve or Edit. With Answer they
-	// are laid over the arguments so far, and null removes one.
+	// are laid over the arguments so far, and null removes one; a Choice's replace them.
 	Args json.RawMessage
 	// Note goes to the model. With Reject in a plan, it asks for a new revision.
 	Note string
@@ -75,86 +69,9 @@ func (r *Run) accepts(card *Approval, d Decision) error {
 	return nil
 }
 
-// edited is a call with a person's values, and the gate's ruling on it.
-type edited struct {
-	call   plan.Call
-	ruling ruling
-}
-
-// examineEdit runs outside the journal's lock, since a tool's look ahead may be
-// slow. It returns nil for an approval whose arguments are the card's own.
-func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d Decision) (*edited, error) {
-	r, err := e.Run(ctx, runID)
-	if err != nil {
-		return nil, err
-	}
-	card := r.Approval(approvalID)
-	if err := r.accepts(card, d); err != nil {
-		return nil, err
-	}
-	t := e.setup.Load().granted(r.Definition.Agent, card.Call.Tool)
-	if t == nil {
-		return nil, Refuse(ErrInvalid, "the tool %s has been turned off: skip or reject this step", card.Call.Tool)
-	}
-	call, err := withArgs(card.Call, t, d.Args, d.Verdict == Answer)
-	if err != nil {
-		return nil, Refuse(ErrInvalid, "the arguments do not fit %s: %v", t.Name, err)
-	}
-	if d.Verdict == Approve && bytes.Equal(call.Args, card.Args) {
-		return nil, nil
-	}
-	ruled := e.examine(ctx, r.caller(), card.StepID, call)
-	switch {
-	case ruled.refusal != nil:
-		return nil, Refuse(ErrInvalid, "%v", ruled.refusal)
-	case ruled.question != nil && d.Verdict == Approve:
-		return nil, Refuse(ErrInvalid, "%v", ruled.question)
-	}
-	return &edited{call: call, ruling: ruled}, nil
-}
-
-// withArgs returns the call with a person's arguments. The values that they left
-// as they were keep their source, so an edit does not hide what the model made up.
-func withArgs(call plan.Call, t *tool.Tool, given json.RawMessage, overlay bool) (plan.Call, error) {
-	before, err := tool.DecodeArgs(call.Args)
-	if err != nil {
-		return call, err
-	}
-	args, err := tool.DecodeArgs(given)
-	if err != nil {
-		return call, err
-	}
-	if overlay {
-		merged := maps.Clone(before)
-		maps.Copy(merged, args)
-		args = merged
-	}
-	next := plan.Call{Tool: call.Tool, Echo: call.Echo, Sources: map[string]plan.Source{}}
-	if next.Args, err = tool.Encode(args); err == nil {
-		next.Args, err = t.Params.Check(next.Args)
-	}
-	if err != nil {
-		return call, err
-	}
-	old := map[string]any{}
-	for _, field := range t.Params.Fields(before) {
-		old[field.Path.String()] = field.Value
-	}
-	for _, field := range t.Params.Fields(args) {
-		path := field.Path.String()
-		switch {
-		case field.Value == nil:
-		case reflect.DeepEqual(old[path], field.Value) && call.Sources[path] != "":
-			next.Sources[path] = call.Sources[path]
-		default:
-			next.Sources[path] = plan.FromPerson
-		}
-	}
-	return next, nil
-}
-
 // answerEntries records an approval with new arguments as an edit, a new card and
-// its approval, so that what ran always has a card of its own.
+// its approval, so that what ran always has a card of its own. If the target has
+// moved since the person looked, the new card waits for them.
 func (r *Run) answerEntries(card *Approval, d Decision, edit *edited) []entry {
 	answer := &cardAnswered{ID: card.ID, Digest: card.Digest, Verdict: d.Verdict, By: d.By, Note: strings.TrimSpace(d.Note)}
 	entries := []entry{{CardAnswered, card.StepID, answer}}
@@ -167,6 +84,10 @@ func (r *Run) answerEntries(card *Approval, d Decision, edit *edited) []entry {
 	}
 	answer.Verdict = Edit
 	next := r.newCard(r.Step(card.StepID), edit.call, edit.ruling, card.Status)
+	if edit.stale {
+		next.Renewed = true
+		return append(entries, entry{CardMade, card.StepID, next})
+	}
 	return append(entries,
 		entry{CardMade, card.StepID, next},
 		entry{CardAnswered, card.StepID, &cardAnswered{ID: next.ID, Digest: next.Digest, Verdict: Approve, By: d.By, Note: answer.Note}})

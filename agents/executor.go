@@ -2,7 +2,10 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"log/slog"
+	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -22,7 +25,7 @@ func (e *Engine) advance(runID string) error {
 			if do == nil {
 				return nil
 			}
-			if err := do(j, step); err != nil {
+			if err := j.attempt(do, step); err != nil {
 				return err
 			}
 		}
@@ -32,6 +35,23 @@ func (e *Engine) advance(runID string) error {
 		return nil // it ended, and was deleted with its thread
 	}
 	return err
+}
+
+// attempt fails the run if its task panics. Left due, it would take the process
+// down again at every start.
+func (j *journal) attempt(do task, s *Step) (err error) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		slog.Error("a run panicked", "run", j.id, "cause", cause, "stack", string(debug.Stack()))
+		j.outdated = true
+		if err = j.refresh(context.Background()); err == nil && !j.run.Ended() {
+			err = j.end(runEnded{Status: Failed, Error: "a fault in Signoff or in a tool stopped the run; the server's log has the details"})
+		}
+	}()
+	return do(j, s)
 }
 
 // next says what the run does next, from its state alone. Nil means nothing:

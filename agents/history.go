@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -110,8 +111,11 @@ func (e *Engine) ModelRequest(ctx context.Context, r *Run, seq int) (req llm.Req
 		return req, Refuse(ErrNotFound, "event %d of this run is not a model request", seq)
 	}
 	parts, err := e.db.PromptParts(ctx, r.promptScope(), r.Events[seq-1].Exchange.prompt)
+	if errors.Is(err, store.ErrNotFound) {
+		return req, Refuse(ErrNotFound, "this request quoted its thread, and was deleted with it")
+	}
 	if err != nil {
-		return req, missing(err, "stored request for event", fmt.Sprint(seq))
+		return req, err
 	}
 	return joinRequest(parts)
 }

@@ -118,6 +118,8 @@ func (j *journal) commit(entries []entry, also ...func(*store.Tx) error) error {
 		return err
 	}
 	statusChanged := r.Status != statusBefore
+	// Indexing stays off the way from an approval to its call.
+	reindex := r.State() != Running || slices.ContainsFunc(entries, func(each entry) bool { return each.kind == CallsProposed })
 	// A cancelled request must not keep a result from the journal.
 	err = j.engine.db.Write(context.Background(), func(tx *store.Tx) error {
 		if err := tx.SaveRun(r.Run, events); err != nil {
@@ -127,7 +129,7 @@ func (j *journal) commit(entries []entry, also ...func(*store.Tx) error) error {
 		for _, row := range rows {
 			errs = append(errs, tx.SaveApproval(row))
 		}
-		if statusChanged && r.State() != Running {
+		if reindex {
 			errs = append(errs, tx.IndexRun(r.ID, r.searchText()))
 		}
 		for _, write := range also {

@@ -140,27 +140,6 @@ func (j *journal) endWithText(text string) error {
 	return j.end(runEnded{Status: Succeeded, Output: output})
 }
 
-// remaining lists the steps of a plan that a retry takes up: those that failed or
-// were never reached. What ran, may have run or was turned down is not among them.
-func (r *Run) remaining() (calls []plan.Call) {
-	revision := lastOf(r.Proposals)
-	if revision == nil {
-		return r.Definition.Remaining
-	}
-	for _, s := range revision.Steps {
-		if s.Status != Failed && (s.Status != Skipped || s.Error == "") {
-			continue
-		}
-		call := s.Call
-		call.Open = slices.Clone(call.Open)
-		for i := range call.Open {
-			call.Open[i].Step = 0 // the step it named is in the earlier run
-		}
-		calls = append(calls, call)
-	}
-	return calls
-}
-
 func escapeMarkdown(text string) string {
 	var out strings.Builder
 	for _, r := range text {

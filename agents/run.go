@@ -48,8 +48,8 @@ type Definition struct {
 	AskReads bool `json:"ask_reads,omitempty"`
 	// Request is the person's message, shortened if it is very long.
 	Request string `json:"request"`
-	// Resumes is set when the run takes up a turn that already had effects;
-	// Remaining then holds the plan's steps that were not reached.
+	// Resumes is set when the run goes on with an earlier run's plan; Remaining
+	// then holds the steps that failed or were not reached.
 	Resumes   bool        `json:"resumes,omitempty"`
 	Remaining []plan.Call `json:"remaining,omitempty"`
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,6 +47,8 @@ type turnStart struct {
 	// message is nil when the run resumes its turn.
 	message *Message
 	files   []File
+	// retried is the run that a retry takes up. It must still be the thread's latest.
+	retried string
 }
 
 // Send adds a message to a thread, and returns the run that answers it. The cards
@@ -80,44 +81,6 @@ func (e *Engine) Send(ctx context.Context, req Request) (store.Run, error) {
 		if start.message.Screen, err = screen(ctx, req.By); err != nil {
 			return store.Run{}, err
 		}
-	}
-	return e.startRun(ctx, start, req)
-}
-
-// Retry answers a thread's last message again, with the given model or else the
-// same one. What the turn has done stays done: the new run goes on from there.
-func (e *Engine) Retry(ctx context.Context, threadID, model, by, origin string) (store.Run, error) {
-	thread, err := e.Thread(ctx, threadID)
-	if err != nil {
-		return store.Run{}, err
-	}
-	turns, err := e.Turns(ctx, threadID, 0, 1)
-	if err != nil {
-		return store.Run{}, err
-	}
-	if len(turns) == 0 {
-		return store.Run{}, Refuse(ErrInvalid, "this thread has no message to retry")
-	}
-	turn, last := turns[0], lastOf(turns[0].Runs)
-	if last != nil && !last.Ended() {
-		return store.Run{}, busy(ErrConflict)
-	}
-	req := Request{
-		ThreadID: threadID, Text: turn.Request.Text, Mode: thread.Mode, Model: cmp.Or(model, thread.Model),
-		AskReads: thread.AskReads, By: by, Origin: origin,
-	}
-	start, err := e.draftTurn(ctx, req)
-	if err != nil {
-		return store.Run{}, err
-	}
-	start.turn, start.lastTurn = turn.Number, turn.Number
-	if slices.ContainsFunc(turn.Runs, (*Run).HadEffect) {
-		start.definition.Resumes = true
-		if last.Kind == ModePlan {
-			start.definition.Remaining = last.remaining()
-		}
-	} else {
-		start.message = &turn.Request
 	}
 	return e.startRun(ctx, start, req)
 }
@@ -226,8 +189,11 @@ func (start *turnStart) write(tx *store.Tx, runID string) error {
 	} else if err := cmp.Or(tx.TouchThread(start.thread), tx.ExpectLastTurn(id, start.lastTurn)); err != nil {
 		return err
 	}
+	if start.retried != "" {
+		errs = append(errs, tx.ExpectRunBefore(id, runID, start.retried))
+	}
 	if start.message == nil {
-		return errors.Join(errs...)
+		return errors.Join(append(errs, tx.DropReply(id))...)
 	}
 	if start.turn <= start.lastTurn {
 		errs = append(errs, tx.DropTurns(id, start.turn))

@@ -66,6 +66,8 @@ func (s *Step) report() string {
 	output, _ := shorten(tool.Text(s.Output), maxKeptResult, "")
 	var outcome string
 	switch {
+	case s.attempts > 0 && (s.Status == Rejected || s.Status == Skipped) && !s.ReadOnly:
+		outcome = "Outcome unknown: the call was interrupted, and the user chose not to repeat it."
 	case s.Status == Rejected:
 		return "Not run: the user rejected this call."
 	case s.Status == Skipped:

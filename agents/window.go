@@ -114,9 +114,7 @@ func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
 		if i == 0 {
 			t.opening = m
 		}
-		// A retry replaces the reply that the turn had.
-		replaced := row.Turn == last && m.Role == llm.Assistant && len(m.Calls) == 0
-		if row.Turn >= first && !replaced {
+		if row.Turn >= first {
 			t.turns[row.Turn-first] = append(t.turns[row.Turn-first], m)
 		}
 	}

@@ -52,6 +52,16 @@ func (tx *Tx) DropTurns(threadID string, from int) error {
 	)
 }
 
+// DropReply removes the assistant's words from the end of a thread. Calls stay,
+// since their results follow them.
+func (tx *Tx) DropReply(threadID string) error {
+	const kept = "(SELECT max(seq) FROM messages WHERE thread_id = $1 AND role <> 'assistant')"
+	return errors.Join(
+		tx.run("DELETE FROM search_entries WHERE ref = $1 AND part > "+kept, threadID),
+		tx.run("DELETE FROM messages WHERE thread_id = $1 AND seq > "+kept, threadID),
+	)
+}
+
 const lastTurnQuery = "SELECT coalesce(max(turn), 0) FROM messages WHERE thread_id = $1"
 
 // ExpectLastTurn returns ErrConflict unless turn is still the thread's last.

@@ -104,6 +104,15 @@ func (db *DB) ThreadRuns(ctx context.Context, threadID string, first, last int) 
 	return listAll(ctx, db, scanRun, "SELECT "+runColumns+" FROM runs WHERE thread_id = $1 AND thread_id <> '' AND turn BETWEEN $2 AND $3 ORDER BY turn, id", threadID, first, last)
 }
 
+// ExpectRunBefore returns ErrConflict unless previous is the thread's latest run apart from runID.
+func (tx *Tx) ExpectRunBefore(threadID, runID, previous string) error {
+	latest, err := scanValue[string](tx.QueryRow("SELECT coalesce(max(id), '') FROM runs WHERE thread_id = $1 AND thread_id <> '' AND turn <> 0 AND id <> $2", threadID, runID))
+	if err == nil && latest != previous {
+		return ErrConflict
+	}
+	return err
+}
+
 // OpenRun returns the run of a thread that has not ended.
 func (db *DB) OpenRun(ctx context.Context, threadID string) (Run, error) {
 	return orNotFound(scanRun(db.QueryRow(ctx, "SELECT "+runColumns+" FROM runs WHERE thread_id = $1 AND thread_id <> '' AND ended_at = 0", threadID)))

@@ -46,9 +46,13 @@ func (tx *Tx) InsertThread(t Thread) error {
 // TouchThread stores a thread's settings, moves it to the top of the list, and
 // gives it t.Title if it has none.
 func (tx *Tx) TouchThread(t Thread) error {
-	return tx.changeOne(ErrNotFound, "UPDATE threads SET agent = $1, input = $2, model = $3, mode = $4, ask_reads = $5, context_from = $6, activity = $7, updated_at = $8,"+
-		" title = CASE WHEN title = '' THEN $9 ELSE title END WHERE id = $10",
-		t.Agent, string(t.Input), t.Model, t.Mode, t.AskReads, t.ContextFrom, NewID(), micros(t.UpdatedAt), t.Title, t.ID)
+	title, err := orNotFound(scanValue[string](tx.QueryRow("UPDATE threads SET agent = $1, input = $2, model = $3, mode = $4, ask_reads = $5,"+
+		" context_from = $6, activity = $7, updated_at = $8 WHERE id = $9 RETURNING title",
+		t.Agent, string(t.Input), t.Model, t.Mode, t.AskReads, t.ContextFrom, NewID(), micros(t.UpdatedAt), t.ID)))
+	if err != nil || title != "" {
+		return err
+	}
+	return tx.RenameThread(t.ID, t.Title)
 }
 
 // SetContextFrom records the first turn that a model is still sent.
