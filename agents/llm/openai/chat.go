@@ -8,7 +8,6 @@ import (
 	"iter"
 	"net/http"
 
-	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"signoff/agents/llm"
@@ -70,9 +69,8 @@ func (m *chatModel) open(ctx context.Context, req llm.Request) (*http.Response, 
 		if err != nil {
 			return nil, fmt.Errorf("a schema in the request is not JSON: %w", err)
 		}
-		var res *http.Response
-		err = m.server.client.Post(ctx, "chat/completions", json.RawMessage(encoded), &res, option.WithHeader("Accept", "text/event-stream"))
-		if err = withRefusal(res, err); err == nil {
+		res, err := m.server.request(ctx, http.MethodPost, "chat/completions", encoded)
+		if err == nil {
 			return res, nil
 		}
 		if errors.Is(err, llm.ErrNoTools) {

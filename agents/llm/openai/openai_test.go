@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"signoff/agents/llm"
@@ -187,4 +188,22 @@ func FuzzArgumentsAreAlwaysAnObject(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRetryAfterIsObeyedUnlessItIsTooLong(t *testing.T) {
+	for pause, wantReply := range map[string]bool{"0": true, "3600": false} {
+		var asked atomic.Int64
+		url := listen(t, func(w http.ResponseWriter, _ *http.Request) {
+			if asked.Add(1) == 1 {
+				w.Header().Set("Retry-After", pause)
+				http.Error(w, "slow down", http.StatusTooManyRequests)
+				return
+			}
+			stream(w, delta(`"content":"Hi"`), stop)
+		})
+		reply, err := llm.Collect(t.Context(), connect(t, openai.Options{URL: url}).Model("m"), llm.Request{}, nil)
+		if (reply.Text == "Hi") != wantReply || !wantReply && !strings.Contains(fmt.Sprint(err), "slow down") {
+			t.Errorf("Retry-After %s: got %q, %v", pause, reply.Text, err)
+		}
+	}
 }

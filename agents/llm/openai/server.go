@@ -4,15 +4,13 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
 	"regexp"
 	"slices"
 	"sync"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"signoff/agents/llm"
 	"signoff/agents/llm/internal/remote"
@@ -38,7 +36,6 @@ type Options = remote.Options
 // Server is one server: an llm.Server.
 type Server struct {
 	link   *remote.Link
-	client *sdk.Client
 	window int
 
 	windows sync.Map // by model name
@@ -63,12 +60,7 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	// sdk.NewClient would add the environment's key and headers, whatever the URL.
-	client := &sdk.Client{Options: []option.RequestOption{
-		option.WithBaseURL(link.Base.String()),
-		option.WithHTTPClient(&http.Client{Transport: link}),
-	}}
-	return &Server{link: link, client: client, window: opts.Window}, nil
+	return &Server{link: link, window: opts.Window}, nil
 }
 
 // Address implements llm.Server.
@@ -107,9 +99,12 @@ func (s *Server) models(ctx context.Context) ([]listedModel, error) {
 		Data []listedModel `json:"data"`
 	}
 	err := s.link.Lookup(ctx, "", func(ctx context.Context) error {
-		var res *http.Response
-		err := s.client.Get(ctx, "models", nil, &list, option.WithResponseInto(&res), option.WithMaxRetries(0))
-		return withRefusal(res, err)
+		res, err := s.request(ctx, http.MethodGet, "models", nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = res.Body.Close() }()
+		return json.NewDecoder(res.Body).Decode(&list)
 	})
 	return list.Data, err
 }
@@ -139,12 +134,4 @@ func (s *Server) windowOf(ctx context.Context, name string) (int, error) {
 	}
 	s.windows.Store(name, window)
 	return window, nil
-}
-
-// withRefusal puts the server's own words in place of the SDK's error, which omits them.
-func withRefusal(res *http.Response, err error) error {
-	if err != nil && res != nil && res.StatusCode >= http.StatusBadRequest {
-		return remote.ReadRefusal(res)
-	}
-	return err
 }
