@@ -82,7 +82,7 @@ func readText(from io.Reader) ([]byte, error) {
 func parseForm(r *http.Request) error {
 	err := r.ParseForm()
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); err == nil && kind == echo.MIMEMultipartForm {
-		err = r.ParseMultipartForm(maxBody) //nolint:gosec // guard limits the body
+		err = r.ParseMultipartForm(maxBody)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
 		return invalid("the form cannot be read (%v): send it again", err)

@@ -53,6 +53,10 @@ func (s *Skill) load(file, folder string) spec.Problems {
 		return spec.Problems{{File: s.Path, Line: 1, Message: err.Error()}}
 	}
 	s.Warnings = spec.Problems{}
+	if at := pastedSpace.FindStringIndex(header); at != nil {
+		s.warn(1+strings.Count(header[:at[0]], "\n"), "the header has no-break spaces, as text copied from a web page does; replace them with spaces")
+		header = strings.ReplaceAll(header, "\u00a0", " ")
+	}
 	doc := spec.ParseYAML(s.Path, []byte(header))
 	if doc.Problems().Err() != nil {
 		doc = spec.ParseYAML(s.Path, []byte(s.quoteProse(header)))
@@ -82,6 +86,8 @@ func (s *Skill) warn(line int, format string, args ...any) {
 }
 
 var (
+	// pastedSpace matches a no-break space where YAML needs a plain one.
+	pastedSpace = regexp.MustCompile(`(?m)^ *(?:[\w-]+:)?\x{a0}`)
 	// entryPattern matches a top-level key and its value, with the indented lines that continue it.
 	entryPattern = regexp.MustCompile(`(?m)^([\w-]+):[ \t]+(\S.*(?:\n+[ \t]+\S.*)*)`)
 	// prosePattern matches a value that was meant as text, and that YAML takes for syntax.

@@ -43,6 +43,7 @@ func TestFaultsThatOnlyWarn(t *testing.T) {
 		{"name: pdf\ndescription: x\nargument-hint: [file] [page]", "pdf", "x", ":4: warning: argument-hint"},
 		{"name: PDF Forms\ndescription: x", "PDF-Forms", "x", ":2: warning: the name \"PDF Forms\""},
 		{"name: other\ndescription: 1.10", "other", "1.10", "differs from its folder"},
+		{"name: pdf\ndescription:\u00a0x", "pdf", "x", ":3: warning: the header has no-break"},
 		{"description: x", "pdf", "x", "no name"},
 		{"name: pdf\nDescription: x", "pdf", "x", `"Description" is not a key`},
 		{"name: pdf\ndescription: [a, b]", "pdf", "a, b", "must be text"},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/a-h/templ"
@@ -52,9 +53,9 @@ func SiteOf(ctx context.Context) *Site { return ctx.Value(siteKey{}).(*Site) }
 func Here(ctx context.Context, pairs ...string) string {
 	page := SiteOf(ctx).URL
 	query := maps.Clone(page.Query())
-	for i := 0; i < len(pairs); i += 2 {
-		if query.Del(pairs[i]); pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
+	for pair := range slices.Chunk(pairs, 2) {
+		if query.Del(pair[0]); pair[1] != "" {
+			query.Set(pair[0], pair[1])
 		}
 	}
 	page.RawQuery = query.Encode()

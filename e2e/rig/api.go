@@ -88,7 +88,7 @@ func Items[T any](s *Server, path string) []T {
 // JSON encodes a request's body.
 func JSON(pairs ...any) string {
 	object := map[string]any{}
-	for i := 0; i < len(pairs); i += 2 {
+	for i := 0; i+1 < len(pairs); i += 2 {
 		object[pairs[i].(string)] = pairs[i+1]
 	}
 	encoded, _ := json.Marshal(object) // tests pass what encodes

@@ -20,7 +20,7 @@ const (
 // request returns a response that succeeded. It does without the SDK's client,
 // whose thousands of types would be a quarter of Signoff's memory.
 func (s *Server) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	req, err := retryablehttp.NewRequestWithContext(ctx, method, s.link.Base.JoinPath(path).String(), body)
+	req, err := retryablehttp.NewRequestWithContext(ctx, method, s.link.Base.JoinPath(path).String(), body) //nolint:gosec // path is a constant
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"signoff/agents/tool/command"
 )
 
 // exitGrace is how long a program gets after its input is closed, and again after SIGTERM.
@@ -74,10 +75,7 @@ func (s *server) command() (*exec.Cmd, error) {
 	}
 	process := exec.Command(findIn(given["PATH"], argv[0]), argv[1:]...) //nolint:gosec // the operator names the program
 	// Never nil, which would hand the program the whole of Signoff's environment.
-	process.Env = append([]string{}, slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name != "PATH" && name != "HOME" && name != "LANG" && name != "LANGUAGE" && !strings.HasPrefix(name, "LC_")
-	})...)
+	process.Env = append([]string{}, command.BaseEnvironment()...)
 	for name, value := range given {
 		process.Env = append(process.Env, name+"="+value)
 	}

@@ -98,6 +98,6 @@ func (s *server) lastOutput() string {
 	if text == "" {
 		return ""
 	}
-	text = s.credentials.Mask(s.secrets.MaskHead(text))
+	text = s.credentials.MaskHead(s.secrets.MaskHead(text))
 	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-shownOutput):], ""))
 }

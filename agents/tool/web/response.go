@@ -60,9 +60,9 @@ func (c *client) body(response *http.Response) (string, error) {
 	case strings.Contains(text, "\x00"):
 		return fmt.Sprintf("[%s, which is not text]", cmp.Or(c.mask(kind), "binary data")), err
 	case len(text) > c.MaxBytes:
-		text, mark = c.secrets.MaskHead(text[:c.MaxBytes]), fmt.Sprintf("\n[cut at %d bytes]", c.MaxBytes)
+		text, mark = c.maskHead(text[:c.MaxBytes]), fmt.Sprintf("\n[cut at %d bytes]", c.MaxBytes)
 	case err != nil:
-		text, mark = c.secrets.MaskHead(text), "\n[the answer broke off here]"
+		text, mark = c.maskHead(text), "\n[the answer broke off here]"
 	}
 	return strings.ToValidUTF8(strings.TrimPrefix(c.mask(text), "\ufeff"), "\ufffd") + mark, err
 }

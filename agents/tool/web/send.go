@@ -97,7 +97,7 @@ func (in arguments) checkRedirect(next *http.Request, earlier []*http.Request) e
 	}
 	next.Header.Del("Referer")
 	if next.URL.Host != earlier[0].URL.Host {
-		next.Header = http.Header{"User-Agent": next.Header["User-Agent"], "Accept": next.Header["Accept"]}
+		maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "User-Agent" && name != "Accept" })
 	}
 	return nil
 }
@@ -111,3 +111,7 @@ func cause(err error) error {
 }
 
 func (c *client) mask(text string) string { return c.credentials.Mask(c.secrets.Mask(text)) }
+
+func (c *client) maskHead(text string) string {
+	return c.credentials.MaskHead(c.secrets.MaskHead(text))
+}

@@ -65,14 +65,14 @@ func (l *Loader) readAgents(c *Config, folder string, trusted bool) []*spec.Agen
 
 func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 	var problems []spec.Problem
-	check := func(kind, name string, known []string, line int) {
-		if !slices.Contains(known, name) {
-			message := fmt.Sprintf("unknown %s %q; %s", kind, name, spec.Suggest(name, known))
-			problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
-		}
+	unknown := func(kind, name string, known []string, line int) {
+		message := fmt.Sprintf("unknown %s %q; %s", kind, name, spec.Suggest(name, known))
+		problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
 	}
 	for _, name := range agent.Tools {
-		check("tool", name, c.toolNames, agent.ToolLine(name))
+		if !c.mayHaveTool(name) {
+			unknown("tool", name, c.knownTools(), agent.ToolLine(name))
+		}
 	}
 	if server, _, named := strings.Cut(agent.Model, ":"); named && trusted {
 		servers := []string{APIOllama, APIOpenAI}
@@ -81,7 +81,9 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 				servers = append(servers, model.Name)
 			}
 		}
-		check("model server", server, servers, agent.ModelLine())
+		if !slices.Contains(servers, server) {
+			unknown("model server", server, servers, agent.ModelLine())
+		}
 	}
 	return problems
 }
@@ -103,4 +105,26 @@ func (c *Config) restrain(offered, existing *spec.Agent) *spec.Agent {
 		restrained.Model = ""
 	}
 	return &restrained
+}
+
+// mayHaveTool reports whether a name or pattern fits a tool, or could fit one of
+// an MCP server's, which are known only once it runs.
+func (c *Config) mayHaveTool(pattern string) bool {
+	start := pattern
+	if at := strings.IndexAny(pattern, `*?[\`); at >= 0 {
+		start = pattern[:at]
+	}
+	return slices.ContainsFunc(c.toolNames, (&spec.Agent{Tools: []string{pattern}}).Allows) ||
+		slices.ContainsFunc(c.toolPrefixes, func(prefix string) bool {
+			return strings.HasPrefix(start, prefix) || start != pattern && strings.HasPrefix(prefix, start)
+		})
+}
+
+// knownTools is what to suggest for a name that fits no tool.
+func (c *Config) knownTools() []string {
+	names := slices.Clone(c.toolNames)
+	for _, prefix := range c.toolPrefixes {
+		names = append(names, prefix+"*")
+	}
+	return names
 }

@@ -14,7 +14,10 @@ import (
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/command"
+	"signoff/agents/tool/mcp"
+	"signoff/agents/tool/notify"
 	"signoff/agents/tool/secret"
+	"signoff/agents/tool/web"
 )
 
 // Options say where to look, and what the program already has.
@@ -34,11 +37,16 @@ type Config struct {
 	// File is where the configuration is, or would be.
 	File    string
 	Secrets *secret.Set
-	// Models and Commands are in written order, and Tools holds each Command's tool.
+	// Models and Commands are in written order, and Tools holds each Command's tool,
+	// then http_request if a host is allowed, and notify if there is a channel.
 	Models   []Model
 	Commands []*command.Command
 	Tools    []*tool.Tool
 	Policy   *policy.Policy
+	// MCP is for an mcp.Manager, whose tools go beside Tools.
+	MCP      mcp.Setup
+	HTTP     web.Options
+	Channels *notify.Channels
 	// Trusted is true if the project is among the trusted_projects.
 	Trusted bool
 	// Agents are in order of name. One that is kept from before a fault may name
@@ -51,6 +59,8 @@ type Config struct {
 	// toolNames includes faulty entries, so that one fault is not reported again
 	// by each rule and agent that names the tool.
 	toolNames []string
+	// toolPrefixes are how the names of each MCP server's tools begin.
+	toolPrefixes []string
 }
 
 // Model is an entry under models: a server. One named ollama or openai tunes the
@@ -114,17 +124,31 @@ func (l *Loader) Load() (*Config, error) {
 	return &c, err
 }
 
+// builtInTools includes those that exist only once configured, so an agent may always list them.
+func (l *Loader) builtInTools() []string {
+	names := slices.Clone(l.options.BuiltInTools)
+	for _, name := range []string{web.ToolName, notify.ToolName} {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (l *Loader) readFile() (Config, spec.Problems) {
-	c := Config{File: l.options.File, toolNames: slices.Clone(l.options.BuiltInTools)}
+	c := Config{File: l.options.File, toolNames: l.builtInTools()}
 	data, err := spec.ReadFile(os.DirFS(filepath.Dir(c.File)), filepath.Base(c.File))
 	if err != nil && (!l.fileOptional || !errors.Is(err, fs.ErrNotExist)) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
 	}
 	doc := spec.ParseYAML(c.File, data)
-	sections := doc.Root.Fields("secrets", "models", "tools", "policy", "trusted_projects")
+	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "policy", "trusted_projects")
 	l.readSecrets(&c, sections["secrets"])
 	readModels(&c, sections["models"])
 	l.readTools(&c, sections["tools"])
+	readHTTP(&c, sections["http"])
+	readChannels(&c, sections["channels"])
+	l.readServers(&c, sections["mcp_servers"], sections["mcpServers"])
 	readPolicy(&c, sections["policy"])
 	l.readTrust(&c, sections["trusted_projects"])
 	return c, doc.Problems()

@@ -114,7 +114,7 @@ func isServerURL(text string) bool {
 
 func (l *Loader) readTools(c *Config, section *spec.Node) {
 	for _, entry := range section.Entries() {
-		if slices.Contains(l.options.BuiltInTools, entry.Key) {
+		if slices.Contains(l.builtInTools(), entry.Key) {
 			entry.Errorf("%s is a built-in tool; give this one another name", entry.Key)
 			continue
 		}
@@ -154,8 +154,8 @@ func readPolicy(c *Config, section *spec.Node) {
 			entry.Errorf("%v", err)
 			continue
 		}
-		if !slices.ContainsFunc(c.toolNames, rule.Covers) {
-			fields["tool"].Warnf("this rule has no effect, as no tool is named %q; %s", rule.Tool, spec.Suggest(rule.Tool, c.toolNames))
+		if !c.mayHaveTool(rule.Tool) {
+			fields["tool"].Warnf("this rule has no effect, as no tool is named %q; %s", rule.Tool, spec.Suggest(rule.Tool, c.knownTools()))
 		}
 		rules = append(rules, rule)
 	}

@@ -52,3 +52,20 @@ func (s *Set) Mask(text string) string {
 	}
 	return text
 }
+
+// MaskHead is Mask for text whose end was cut off. It also drops a last part
+// that could be the beginning of a credential.
+func (s *Set) MaskHead(text string) string {
+	text = s.Mask(text)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	end := len(text)
+	for value := range s.names {
+		for start := max(0, len(text)-len(value)); start < end; start++ {
+			if strings.HasPrefix(value, text[start:]) {
+				end = start
+			}
+		}
+	}
+	return text[:end]
+}
