@@ -110,6 +110,7 @@ linters:
           deny: *upward
           allow:
             - signoff/skills
+            - signoff/agents/spec
             - signoff/store
             - signoff/agents/tool
             - signoff/agents/llm

@@ -61,6 +61,8 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	}
 	s = j.run.Step(id)
 	switch {
+	case errors.Is(got.err, tool.ErrOutcomeUnknown) && !got.cutShort && !t.ReadOnly:
+		return j.askOutcome(s, e.ending(got).Error)
 	case !got.cutShort:
 		return j.commit(endStep(s, e.ending(got)))
 	case !timedOut:
@@ -93,7 +95,7 @@ func (e *Engine) callContext(ctx context.Context, c caller, stepID string, t *to
 	if c.ThreadID != "" {
 		call.Attachments = attachmentFS{ctx: ctx, db: e.db, threadID: c.ThreadID}
 	}
-	return tool.WithCall(ctx, call), cancel
+	return tool.WithCall(e.setup.Load().withSkills(ctx, c.agent), call), cancel
 }
 
 // ending is a result as it is stored: valid JSON, with secrets masked.
@@ -120,7 +122,7 @@ func (e *Engine) awaitLateResult(runID, stepID string, attempt int, done <-chan 
 	case <-e.acting.Done():
 		return
 	}
-	if got.cutShort {
+	if got.cutShort || errors.Is(got.err, tool.ErrOutcomeUnknown) {
 		return
 	}
 	// If this write fails the step stays unknown, which is still true.

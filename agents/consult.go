@@ -76,7 +76,11 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 	}
 	for squeeze := 0; ; squeeze++ {
 		session := c.session(s, model, info)
-		if err := c.fillWindow(ctx, session, info.Window, squeeze); err != nil {
+		prompt := c.definition.Prompt
+		if catalogue := s.offer(ctx, session, c.definition.Agent, c.definition.Request, info.Window>>squeeze); catalogue != "" {
+			prompt += "\n\n" + catalogue
+		}
+		if err := c.fillWindow(ctx, session, prompt, info.Window, squeeze); err != nil {
 			return err
 		}
 		err := work(ctx, session)
@@ -102,11 +106,6 @@ func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.S
 			// A store that fails here fails the commit of the plan too, which is reported.
 			_, _ = c.journal.record(entry{PlanReviewed, "", &planReviewed{review}})
 		},
-	}
-	for _, name := range c.definition.Agent.Tools {
-		if t := s.granted(c.definition.Agent, name); t != nil {
-			session.Tools = append(session.Tools, t)
-		}
 	}
 	return session
 }

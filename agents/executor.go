@@ -108,7 +108,7 @@ func (j *journal) propose(text string, calls []plan.Call, objections []string) e
 	for i, call := range calls {
 		step := proposedStep{ID: strconv.Itoa(len(j.run.Steps) + i + 1), Sentence: j.engine.describe(call), Call: call}
 		if t := j.engine.Tool(call.Tool); t != nil {
-			step.ReadOnly = t.ReadOnly
+			step.ReadOnly = t.For(call.Args).ReadOnly
 		}
 		proposal.Steps = append(proposal.Steps, step)
 	}

@@ -51,6 +51,7 @@ func (s *setup) permit(c caller, name string, args json.RawMessage) ruling {
 	if secret.HoldsMask(string(args)) {
 		return ruling{refusal: errors.New("the arguments hold a masked secret, which would be used in place of the real value")}
 	}
+	t = t.For(args)
 	verdict := s.Policy.Decide(policy.Call{Tool: name, Args: args, ReadOnly: t.ReadOnly, Agent: c.agent.Name, Origin: c.Origin})
 	switch {
 	case verdict.Action == policy.Deny:
@@ -99,7 +100,7 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 				r.Args = final.Args
 			}
 		}
-		r.Guard, r.Preview = prepared.Guard, maskPreview(s.Secrets, prepared.Preview)
+		r.Irreversible, r.Guard, r.Preview = prepared.Irreversible, prepared.Guard, maskPreview(s.Secrets, prepared.Preview)
 	}
 	if r.refusal == nil {
 		r.sentence = cmp.Or(r.Preview.Sentence, t.Describe(r.Args))

@@ -77,6 +77,9 @@ func (e *Engine) Send(ctx context.Context, req Request) (store.Run, error) {
 	if err := e.attach(ctx, start, req); err != nil {
 		return store.Run{}, err
 	}
+	if err := e.setup.Load().invokeSkill(ctx, start.definition.Agent, start.message); err != nil {
+		return store.Run{}, err
+	}
 	if screen := e.setup.Load().Screens[start.thread.Agent]; screen != nil {
 		if start.message.Screen, err = screen(ctx, req.By); err != nil {
 			return store.Run{}, err

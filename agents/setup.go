@@ -13,6 +13,7 @@ import (
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/secret"
+	"signoff/skills"
 )
 
 // DefaultAgent answers in a thread that names no agent.
@@ -38,6 +39,8 @@ type Setup struct {
 	Screens map[string]Screen
 	Policy  *policy.Policy
 	Secrets *secret.Set
+	// Skills is optional. Its tools are added to Tools.
+	Skills *skills.Library
 }
 
 // Screen returns a short text that goes to the model with a person's message.
@@ -51,6 +54,9 @@ type setup struct {
 
 // Configure replaces the setup. After an error the old one stays.
 func (e *Engine) Configure(s Setup) error {
+	if s.Skills != nil {
+		s.Tools = slices.Concat(s.Tools, s.Skills.Tools())
+	}
 	next := &setup{Setup: s, tools: map[string]*tool.Tool{}, agents: map[string]*spec.Agent{}}
 	for _, t := range s.Tools {
 		if err := t.Validate(); err != nil {
@@ -94,16 +100,6 @@ func (e *Engine) Tools() []*tool.Tool { return sortedValues(e.setup.Load().tools
 
 // Tool returns one tool, or nil if it is gone.
 func (e *Engine) Tool(name string) *tool.Tool { return e.setup.Load().tools[name] }
-
-// granted returns the tool if the run's own copy of its agent lists it, and the
-// agent as it is today still does.
-func (s *setup) granted(agent *spec.Agent, name string) *tool.Tool {
-	today := s.agents[agent.Name]
-	if today == nil || !slices.Contains(today.Tools, name) || !slices.Contains(agent.Tools, name) {
-		return nil
-	}
-	return s.tools[name]
-}
 
 func sortedValues[T any](byName map[string]T) []T {
 	values := make([]T, 0, len(byName))

@@ -23,6 +23,9 @@ type Message struct {
 	Spill string `json:"spill,omitempty"`
 	// Screen is what the person had selected when they wrote.
 	Screen string `json:"screen,omitempty"`
+	// Skill is the skill that the message called with /name, and Instructions what it said then.
+	Skill        string `json:"skill,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
 	// Note marks a person's message that came with a decision, and so starts no turn.
 	Note bool `json:"note,omitempty"`
 	// Status is the step's, on a result.

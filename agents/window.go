@@ -23,11 +23,8 @@ const (
 // fillWindow gives a session as much of the thread as fits three quarters of the
 // window, and records what it left out. Turns are dropped in large strides, so
 // that the prompt's start, and the server's cache of it, seldom changes.
-func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, window, squeeze int) error {
-	room := window*bytesPerToken*3/4 - len(c.definition.Prompt)
-	for _, t := range session.Tools {
-		room -= len(t.Name) + len(t.Description) + len(t.Params.Offered())
-	}
+func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, prompt string, window, squeeze int) error {
+	room := window*bytesPerToken*3/4 - len(prompt) - toolBytes(session.Tools)
 	room = max(room>>squeeze, shortestExcerpt)
 
 	thread, err := c.readThread(ctx)
@@ -45,8 +42,8 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, wi
 	}
 
 	trimmed := Trimmed{Turns: c.caller.Turn - len(thread.turns)}
-	if c.definition.Prompt != "" {
-		session.Messages = []llm.Message{{Role: llm.System, Text: c.definition.Prompt}}
+	if prompt != "" {
+		session.Messages = []llm.Message{{Role: llm.System, Text: prompt}}
 	}
 	session.Evidence = []plan.Evidence{{Source: plan.FromPerson, Text: string(c.definition.Input)}}
 	for _, m := range thread.messages() {
@@ -133,7 +130,7 @@ func (t *threadText) messages() []Message {
 // size is how many bytes show gives for the whole, near enough.
 func (t *threadText) size(longest int) (size int) {
 	add := func(m *Message) {
-		size += messageOverhead + min(len(m.Text), longest) + len(m.Screen)
+		size += messageOverhead + min(len(m.Text), longest) + min(len(m.Instructions), longest) + len(m.Screen)
 		for _, name := range m.Files {
 			size += messageOverhead + min(len(t.files[name]), longest)
 		}
@@ -161,6 +158,9 @@ func (t *threadText) show(m Message, longest int) (shown llm.Message, shortened 
 	}
 	shown = m.Message
 	shown.Text = excerpt(m.Text, m.Spill)
+	if m.Instructions != "" {
+		shown.Text = excerpt(m.Instructions, "") + "\n\n" + shown.Text
+	}
 	for _, name := range m.Files {
 		shown.Text += fmt.Sprintf("\n\nAttached file %s%s:\n%s", attachmentFolder, name, excerpt(t.files[name], name))
 	}
@@ -181,7 +181,7 @@ func (t *threadText) show(m Message, longest int) (shown llm.Message, shortened 
 func (t *threadText) evidence(m Message) (evidence []plan.Evidence) {
 	switch {
 	case m.Role == llm.User:
-		evidence = []plan.Evidence{{Source: plan.FromPerson, Text: m.Text}, {Source: plan.FromSelection, Text: m.Screen}}
+		evidence = []plan.Evidence{{Source: plan.FromPerson, Text: m.Text}, {Source: plan.FromSelection, Text: m.Screen}, {Source: plan.FromResult, Text: m.Instructions}}
 		for _, name := range m.Files {
 			evidence = append(evidence, plan.Evidence{Source: plan.FromPerson, Text: attachmentFolder + name + "\n" + t.files[name]})
 		}

@@ -137,7 +137,7 @@ func (s *Server) Action(path string, act func(echo.Context) (Done, error)) {
 }
 
 func (s *Server) site(c echo.Context) *views.Site {
-	return &views.Site{Engine: s.Engine, User: User(c), URL: *c.Request().URL, Links: s.links}
+	return &views.Site{Engine: s.Engine, User: User(c), Role: RoleOf(c), URL: *c.Request().URL, Links: s.links}
 }
 
 // render finishes a page before sending any, so that a failure can still be told.

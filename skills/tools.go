@@ -39,7 +39,7 @@ func (o *Options) toolNames() []string {
 func (l *Library) Tools() []*tool.Tool {
 	o := l.Snapshot().options
 	on := o.toolNames()
-	return slices.DeleteFunc([]*tool.Tool{
+	tools := slices.DeleteFunc([]*tool.Tool{
 		tool.Func(toolRead, "Read a skill's instructions.", l.read, tool.ReadOnly(),
 			tool.WithSentence(readArgs.sentence), tool.WithPrepare(l.prepareRead)),
 		tool.Func(toolReadFile, "Read a file of a skill.", l.readFile, tool.ReadOnly(),
@@ -51,6 +51,10 @@ func (l *Library) Tools() []*tool.Tool {
 			o.Commands.Limits, commandArgs.sentence, (*Snapshot).planCommand),
 		tool.Func(toolSearch, "Find skills by topic.", l.search, tool.ReadOnly(), tool.WithSentence(searchArgs.sentence)),
 	}, func(t *tool.Tool) bool { return !slices.Contains(on, t.Name) })
+	for _, t := range tools {
+		t.Group = tool.GroupSkills
+	}
+	return tools
 }
 
 // find answers a wrong name with real ones. A skill that is off or not allowed seems not to exist.

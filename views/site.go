@@ -13,12 +13,14 @@ import (
 	"github.com/a-h/templ"
 
 	"signoff/agents"
+	"signoff/store"
 )
 
 // Site is what every view may know about the request that it renders for.
 type Site struct {
 	Engine *agents.Engine
 	User   string
+	Role   store.Role
 	// URL is the page's path and query.
 	URL   url.URL
 	Links []Link
@@ -47,6 +49,9 @@ func WithSite(ctx context.Context, site *Site) context.Context {
 
 // SiteOf returns the Site that ctx renders for.
 func SiteOf(ctx context.Context) *Site { return ctx.Value(siteKey{}).(*Site) }
+
+// Can reports whether the reader's role includes the given one.
+func Can(ctx context.Context, role store.Role) bool { return SiteOf(ctx).Role.Includes(role) }
 
 // Here is the page's own URL, with each of the named parameters set to the value
 // after it. An empty value removes the parameter.

@@ -35,7 +35,7 @@ func (s *Session) ask(ctx context.Context, role Role, req llm.Request) (llm.Repl
 }
 
 func (s *Session) tool(name string) *tool.Tool {
-	for _, t := range s.Tools {
+	for _, t := range slices.Concat(s.Tools, s.Spare) {
 		if t.Name == name {
 			return t
 		}

@@ -33,6 +33,8 @@ type Session struct {
 	Request string
 	// Tools is the agent's whitelist, in the order to offer it.
 	Tools []*tool.Tool
+	// Spare is the rest of the whitelist: accepted, and not offered for want of room.
+	Spare []*tool.Tool
 	// NativeTools is false for a model without tool calling.
 	NativeTools bool
 	// Evidence is what values may be quoted from.

@@ -3,6 +3,8 @@ package spec
 import (
 	"path"
 	"slices"
+
+	"signoff/agents/tool"
 )
 
 const allSkills = "*"
@@ -15,9 +17,17 @@ func (a *Agent) Allows(name string) bool {
 	})
 }
 
+// Has reports whether the agent lists the tool or its group. Having a skill brings the skill tools.
+func (a *Agent) Has(t *tool.Tool) bool {
+	return a.Allows(t.Name) || t.Group != "" && slices.Contains(a.Tools, t.Group+":*") || t.Group == tool.GroupSkills && len(a.Skills) > 0
+}
+
+// HasAllSkills reports whether the agent has every skill, those added later too.
+func (a *Agent) HasAllSkills() bool { return slices.Contains(a.Skills, allSkills) }
+
 // AllowsSkill reports whether the agent has all skills, or lists this one.
 func (a *Agent) AllowsSkill(name string) bool {
-	return slices.Contains(a.Skills, allSkills) || slices.Contains(a.Skills, name)
+	return a.HasAllSkills() || slices.Contains(a.Skills, name)
 }
 
 // Pattern reads a name, or a pattern as path.Match takes it.

@@ -14,6 +14,8 @@ type Prepared struct {
 	// at the time of the call, the approval lapses.
 	Guard   string
 	Preview Preview
+	// Irreversible marks a call that the tool's Undo could not take back.
+	Irreversible bool
 }
 
 // Preview shows a person the effect of a call. Every part is optional, and plain text.

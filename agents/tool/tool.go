@@ -20,12 +20,20 @@ const DefaultTimeout = 30 * time.Second
 // not failed: a person must say what happened.
 var ErrOutcomeUnknown = errors.New("the call may or may not have had its effect")
 
+// The groups of tools. An agent lists a whole group as GROUP:*.
+const (
+	GroupMCP    = "mcp"
+	GroupSkills = "skills"
+)
+
 // Tool is one action. The zero flags are the careful ones: it asks first, and
 // is never repeated without a person's word.
 type Tool struct {
 	Name        string
 	Description string
 	Params      *Schema
+	// Group is optional, and names the tool's kind.
+	Group string
 
 	// ReadOnly tools have no effect, so they run unasked.
 	ReadOnly bool
@@ -50,6 +58,8 @@ type Tool struct {
 	// Run has the effect and returns a JSON value. An output that comes with an
 	// error is recorded too.
 	Run func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
+	// Undo is nil if a call cannot be taken back.
+	Undo *Undo
 }
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
@@ -89,6 +99,8 @@ type Call struct {
 	Guard string
 	// Attachments holds the thread's files. It is nil outside a thread.
 	Attachments fs.FS
+	// KeepMemo receives what Remember is given.
+	KeepMemo func(json.RawMessage)
 }
 
 type callKey struct{}

@@ -15,6 +15,7 @@ import (
 	"signoff/agents/tool/files"
 	"signoff/apps/customers"
 	"signoff/cmd/web/config"
+	"signoff/handlers"
 	"signoff/store"
 )
 
@@ -94,6 +95,11 @@ func (a *app) configure(c *config.Config) error {
 		Tools:   slices.Concat(builtInTools(a.workspace, a.customers), c.Tools),
 		Screens: map[string]agents.Screen{customers.Agent: a.customers.Context},
 	})
+}
+
+// mount adds the pages of the apps.
+func (a *app) mount(server *handlers.Server) {
+	a.customers.Mount(server)
 }
 
 // start takes up the runs that were under way, and follows the configuration until ctx ends.

@@ -30,7 +30,7 @@ func (serveCommand) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return err
 	}
-	a.customers.Mount(handler)
+	a.mount(handler)
 
 	listener, err := net.Listen("tcp", f.Addr)
 	if err != nil {

@@ -86,7 +86,7 @@ func (s *server) makeTool(item *sdk.Tool, name string) (*tool.Tool, error) {
 		hints = *item.Annotations
 	}
 	t := &tool.Tool{
-		Name: name, Description: fmt.Sprintf("%.*s", maxDescription, s.mask(strings.TrimSpace(cmp.Or(item.Description, item.Title)))), Params: params,
+		Name: name, Group: tool.GroupMCP, Description: fmt.Sprintf("%.*s", maxDescription, s.mask(strings.TrimSpace(cmp.Or(item.Description, item.Title)))), Params: params,
 		ReadOnly: hints.ReadOnlyHint || matches(s.def.ReadOnly, item.Name), Idempotent: hints.IdempotentHint, Timeout: s.def.timeout(),
 		Behaviour: fingerprint(s.identity, item.Name, item.Description, item.InputSchema, hints),
 	}

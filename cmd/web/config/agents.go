@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"signoff/agents/spec"
+	"signoff/agents/tool"
 )
 
 func (l *Loader) projectFolder() string { return filepath.Join(l.options.Project, ".signoff") }
@@ -70,7 +71,7 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 		problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
 	}
 	for _, name := range agent.Tools {
-		if !c.mayHaveTool(name) {
+		if !c.mayHaveTool(name) && name != tool.GroupMCP+":*" {
 			unknown("tool", name, c.knownTools(), agent.ToolLine(name))
 		}
 	}
