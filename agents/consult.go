@@ -63,6 +63,9 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 
 func (c *consultation) run(ctx context.Context, work func(context.Context, *plan.Session) error) error {
 	e := c.journal.engine
+	if settle := e.setup.Load().Settle; settle != nil {
+		settle(ctx)
+	}
 	s := e.setup.Load()
 	c.model = cmp.Or(c.model, e.defaultModel(ctx))
 	server, name, err := s.server(c.model)

@@ -65,6 +65,10 @@ func (s *setup) permit(c caller, name string, args json.RawMessage) ruling {
 // examine takes a call through schema, policy and the tool's look ahead.
 func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan.Call) ruling {
 	s := e.setup.Load()
+	if s.tools[call.Tool] == nil && s.Settle != nil {
+		s.Settle(ctx)
+		s = e.setup.Load()
+	}
 	t := s.granted(c.agent, call.Tool)
 	switch {
 	case call.Problem != "":

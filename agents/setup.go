@@ -41,6 +41,9 @@ type Setup struct {
 	Secrets *secret.Set
 	// Skills is optional. Its tools are added to Tools.
 	Skills *skills.Library
+	// Settle is optional. It returns once the tools that are on their way, such as a
+	// starting MCP server's, have been configured, or are not worth more waiting.
+	Settle func(ctx context.Context)
 }
 
 // Screen returns a short text that goes to the model with a person's message.
