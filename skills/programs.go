@@ -23,7 +23,8 @@ var defaultInterpreters = map[string][]string{
 	".cs":  {"dotnet", "run", "--file", scriptPlaceholder, "--"},
 }
 
-func confinable() bool { return sandbox.Available() == nil }
+// Confined reports whether this system can confine scripts and commands.
+func Confined() bool { return sandbox.Available() == nil }
 
 // CheckRunning says why scripts and commands stay off although they are listed, or is nil.
 func (o *Options) CheckRunning() error {
@@ -53,6 +54,16 @@ func (o *Options) Interpreter(extension string) ([]string, error) {
 	return append([]string{file}, argv[1:]...), nil
 }
 
+// Command gives the words of an entry of Commands.Allow, with the program by its full path.
+func (o *Options) Command(allowed string) ([]string, error) {
+	words := strings.Fields(allowed)
+	if len(words) == 0 {
+		return nil, errors.New("an allowed command is empty; give the words that it begins with")
+	}
+	file, err := o.findProgram(words[0])
+	return append([]string{file}, words[1:]...), err
+}
+
 func (o *Options) policy() sandbox.Policy {
 	return sandbox.Policy{Read: slices.Clone(o.Sandbox.Read), Private: o.private(), Network: o.Sandbox.Network}
 }
@@ -63,7 +74,7 @@ func (o *Options) searchPath() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) || !o.reaches(folder) })
 }
 
-func (o *Options) reaches(path string) bool { return !confinable() || o.policy().Reads(path) }
+func (o *Options) reaches(path string) bool { return !Confined() || o.policy().Reads(path) }
 
 func (o *Options) findProgram(name string) (string, error) {
 	candidates := []string{name}

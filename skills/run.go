@@ -60,14 +60,14 @@ func (j *job) run(ctx context.Context) (outcome, error) {
 		Env: append(command.BaseEnvironment(), "PATH="+strings.Join(o.searchPath(), string(filepath.ListSeparator)),
 			"HOME="+temp, "TMPDIR="+temp, "WORKSPACE="+o.Workspace, "SKILL_DIR="+dir, "PYTHONDONTWRITEBYTECODE=1"),
 	}
-	if confinable() {
+	if Confined() {
 		policy := o.policy()
 		policy.Read, policy.Write = append(policy.Read, dir, scratch), []string{o.Workspace, temp}
 		process.Start = policy.Start
 	}
 	before := survey(o.Workspace)
 	out, err := process.Run(ctx)
-	if err != nil && out != nil && confinable() && strings.Contains(strings.ToLower(out.Stderr), "permission denied") {
+	if err != nil && out != nil && Confined() && strings.Contains(strings.ToLower(out.Stderr), "permission denied") {
 		err = fmt.Errorf("%w (it can write only to the workspace, so give an output file as $WORKSPACE/NAME)", err)
 	}
 	return outcome{out, changed(before, survey(o.Workspace))}, err

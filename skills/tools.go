@@ -14,22 +14,26 @@ const (
 	toolRead     = "read_skill"
 	toolReadFile = "read_skill_file"
 	toolList     = "list_skill_directory"
-	toolScript   = "execute_skill_script"
-	toolCommand  = "run_skill_command"
 	toolSearch   = "search_skills"
+)
+
+// The tools that run something.
+const (
+	ScriptTool  = "execute_skill_script"
+	CommandTool = "run_skill_command"
 )
 
 // ToolNames lists all six tools, on or off.
 func ToolNames() []string {
-	return []string{toolRead, toolReadFile, toolList, toolScript, toolCommand, toolSearch}
+	return []string{toolRead, toolReadFile, toolList, ScriptTool, CommandTool, toolSearch}
 }
 
 // toolNames lists the tools that are on.
 func (o *Options) toolNames() []string {
 	return slices.DeleteFunc(ToolNames(), func(name string) bool {
 		return slices.Contains(o.ToolsOff, name) ||
-			name == toolScript && (len(o.Scripts.Extensions) == 0 || o.CheckRunning() != nil) ||
-			name == toolCommand && (len(o.Commands.Allow) == 0 || o.CheckRunning() != nil)
+			name == ScriptTool && (len(o.Scripts.Extensions) == 0 || o.CheckRunning() != nil) ||
+			name == CommandTool && (len(o.Commands.Allow) == 0 || o.CheckRunning() != nil)
 	})
 }
 
@@ -46,8 +50,8 @@ func (l *Library) Tools() []*tool.Tool {
 			tool.WithSentence(fileArgs.sentence), tool.WithPrepare(l.prepareFile)),
 		tool.Func(toolList, "List a folder of a skill.", l.listFolder, tool.ReadOnly(),
 			tool.WithSentence(folderArgs.sentence), tool.WithPrepare(l.prepareFolder)),
-		runningTool(l, toolScript, "Run a script of a skill.", o.Scripts.Limits, scriptArgs.sentence, (*Snapshot).planScript),
-		runningTool(l, toolCommand, "Run a command in a skill's folder. Allowed: "+strings.Join(o.Commands.Allow, ", ")+".",
+		runningTool(l, ScriptTool, "Run a script of a skill.", o.Scripts.Limits, scriptArgs.sentence, (*Snapshot).planScript),
+		runningTool(l, CommandTool, "Run a command in a skill's folder. Allowed: "+strings.Join(o.Commands.Allow, ", ")+".",
 			o.Commands.Limits, commandArgs.sentence, (*Snapshot).planCommand),
 		tool.Func(toolSearch, "Find skills by topic.", l.search, tool.ReadOnly(), tool.WithSentence(searchArgs.sentence)),
 	}, func(t *tool.Tool) bool { return !slices.Contains(on, t.Name) })

@@ -68,7 +68,7 @@ func (s *Snapshot) instructions(skill *Skill) (string, error) {
 		names = append(names[:maxFilesNamed], fmt.Sprintf("and %d more", len(names)-maxFilesNamed))
 	}
 	out += fmt.Sprintf("\n\nFiles of the skill %s: %s", skill.Name, strings.Join(names, ", "))
-	if hasScript && !slices.Contains(s.options.toolNames(), toolScript) {
+	if hasScript && !slices.Contains(s.options.toolNames(), ScriptTool) {
 		out += "\nIts scripts cannot be run: the operator has not turned on skills.scripts."
 	}
 	return out, nil

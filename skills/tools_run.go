@@ -140,8 +140,8 @@ func (s *Snapshot) planCommand(ctx context.Context, in commandArgs) (*job, error
 		if len(words) == 0 || len(words) > len(in.Command) || !slices.Equal(words, in.Command[:len(words)]) {
 			continue
 		}
-		file, err := o.findProgram(words[0])
-		j := &job{options: o, skill: skill, limits: o.Commands.Limits, call: in, name: words[0], program: append([]string{file}, words[1:]...), args: in.Command[len(words):]}
+		program, err := o.Command(allowed)
+		j := &job{options: o, skill: skill, limits: o.Commands.Limits, call: in, name: words[0], program: program, args: in.Command[len(words):]}
 		return j, cmp.Or(err, checkArgs(j.args))
 	}
 	return nil, fmt.Errorf("this command is not allowed; give a list of words, with no shell syntax, that begins with one of: %s", strings.Join(o.Commands.Allow, ", "))
@@ -168,7 +168,7 @@ func commandLine(words []string) string {
 func (j *job) preview() tool.Preview {
 	reach := "It can read its skill and change the workspace, with no network."
 	switch {
-	case !confinable():
+	case !Confined():
 		reach = "It is NOT confined: it can do all that Signoff's own user can."
 	case j.options.Sandbox.Network:
 		reach = "It can read its skill, change the workspace and use the network."
@@ -187,7 +187,7 @@ func (j *job) guard(ctx context.Context) (string, error) {
 		return "", err
 	}
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%q %q %q %v %v\n", j.skill.dir, j.program, j.source, j.options.Sandbox, confinable())
+	_, _ = fmt.Fprintf(sum, "%q %q %q %v %v\n", j.skill.dir, j.program, j.source, j.options.Sandbox, Confined())
 	return inside(j.skill, func(folder fs.FS) (string, error) {
 		for _, f := range files {
 			_, _ = fmt.Fprintf(sum, "%q %d\n", f.Path, f.Size)

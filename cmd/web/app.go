@@ -7,15 +7,19 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"signoff/agents"
+	"signoff/agents/llm"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/files"
+	"signoff/agents/tool/mcp"
 	"signoff/apps/customers"
 	"signoff/cmd/web/config"
 	"signoff/handlers"
+	"signoff/skills"
 	"signoff/store"
 )
 
@@ -27,8 +31,14 @@ type app struct {
 	engine    *agents.Engine
 	workspace *files.Workspace
 	customers *customers.Book
-	servers   modelServers
+	skills    *skills.Library
+	mcp       *mcp.Manager
 	config    atomic.Pointer[config.Config]
+
+	// configuring orders the changes that come from the files and from MCP servers.
+	configuring sync.Mutex
+	servers     modelServers
+	models      map[string]llm.Server
 }
 
 func (f *flags) workspaceFolder() string {
@@ -66,6 +76,7 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 		return nil, err
 	}
 	a.engine = agents.New(a.db)
+	a.mcp = mcp.NewManager(a.mcpChanged)
 	if a.workspace, err = files.Open(f.workspaceFolder()); err == nil {
 		a.customers, err = customers.Open(ctx, a.db, func() { a.engine.Publish(customers.Topic) })
 	}
@@ -73,6 +84,7 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 		err = a.configure(loaded)
 	}
 	if err != nil {
+		a.mcp.Close()
 		return nil, errors.Join(err, a.db.Close())
 	}
 	return a, nil
@@ -80,19 +92,30 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 
 // configure puts a configuration in force.
 func (a *app) configure(c *config.Config) error {
+	a.configuring.Lock()
+	defer a.configuring.Unlock()
 	servers, err := a.servers.update(c, a.flags.Model)
 	if err != nil {
 		return err
 	}
+	a.models = servers
 	before := a.config.Swap(c)
 	for _, problem := range c.Problems {
 		if before == nil || !slices.Contains(before.Problems, problem) {
 			slog.Warn(problem.String())
 		}
 	}
+	a.configureExtensions(before, c)
+	return a.configureEngine()
+}
+
+// configureEngine needs the configuring lock.
+func (a *app) configureEngine() error {
+	c := a.config.Load()
 	return a.engine.Configure(agents.Setup{
-		Servers: servers, Model: a.flags.Model, Agents: c.Agents, Policy: c.Policy, Secrets: c.Secrets,
-		Tools:   slices.Concat(builtInTools(a.workspace, a.customers), c.Tools),
+		Skills: a.skills, Settle: a.mcp.Settle,
+		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Policy: c.Policy, Secrets: c.Secrets,
+		Tools:   slices.Concat(builtInTools(a.workspace, a.customers), c.Tools, a.mcp.Tools()),
 		Screens: map[string]agents.Screen{customers.Agent: a.customers.Context},
 	})
 }
@@ -100,6 +123,8 @@ func (a *app) configure(c *config.Config) error {
 // mount adds the pages of the apps.
 func (a *app) mount(server *handlers.Server) {
 	a.customers.Mount(server)
+	server.MountSkills(a.skills)
+	server.MountWorkspace(a.flags.workspaceFolder())
 }
 
 // start takes up the runs that were under way, and follows the configuration until ctx ends.
@@ -114,10 +139,12 @@ func (a *app) start(ctx context.Context) error {
 			slog.Warn("changes to the configuration need a restart", "error", err)
 		}
 	}()
+	go a.watchSkills(ctx)
 	return a.engine.Start(ctx)
 }
 
 func (a *app) close() {
+	a.mcp.Close()
 	if err := errors.Join(a.workspace.Close(), a.db.Close()); err != nil {
 		slog.Error("closing failed", "error", err)
 	}

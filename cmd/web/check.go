@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+
+	"signoff/skills"
 )
 
 type checkCommand struct{}
@@ -13,6 +15,8 @@ func (checkCommand) Run(f *flags) error {
 		return err
 	}
 	loaded, _ := loader.Load() // its error is among the problems
+	found := skills.Open(loaded.Skills).Snapshot()
+	loaded.Problems = append(loaded.Problems, skillProblems(found, loaded.Agents)...)
 	for _, problem := range loaded.Problems {
 		fmt.Println(problem)
 	}
@@ -22,6 +26,6 @@ func (checkCommand) Run(f *flags) error {
 	if loaded.Problems.Err() != nil {
 		return errors.New("mend the problems above")
 	}
-	_, err = fmt.Printf("No errors in the configuration or in %d agents.\n", len(loaded.Agents))
+	_, err = fmt.Printf("No errors in the configuration or in %d agents and %d skills.\n", len(loaded.Agents), len(found.Skills))
 	return err
 }

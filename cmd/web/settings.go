@@ -15,7 +15,9 @@ func (a *app) settings() views.Settings {
 	c := a.config.Load()
 	return views.Settings{
 		File: c.File, Workspace: a.flags.workspaceFolder(), Problems: c.Problems,
-		Sections: []views.Section{commandSection(c), secretSection(c)},
+		Sections: []views.Section{
+			mcpSection(a.mcp), commandSection(c), scriptSection(c.Skills), hostSection(c), channelSection(c), secretSection(c),
+		},
 	}
 }
 

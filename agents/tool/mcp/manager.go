@@ -105,6 +105,7 @@ func (m *Manager) start(def Definition, identity string, setup Setup) *server {
 	s := newServer(m, def, identity, setup)
 	earlier, stopped := m.stopped[def.Name], make(chan struct{})
 	m.stopped[def.Name] = stopped
+	m.running.Go(func() { s.watchFirstAttempt(setup.Folder) })
 	m.running.Go(func() {
 		defer close(stopped)
 		if earlier != nil {
@@ -134,11 +135,15 @@ func (m *Manager) Tools() []*tool.Tool {
 // Await returns when each server's first attempt to connect has ended, well or
 // badly, and onChange has been told. Its error is that of ctx.
 func (m *Manager) Await(ctx context.Context) error {
+	return m.await(ctx, func(s *server) <-chan struct{} { return s.tried })
+}
+
+func (m *Manager) await(ctx context.Context, ready func(*server) <-chan struct{}) error {
 	for {
 		_, servers := m.current()
 		for _, s := range servers {
 			select {
-			case <-s.tried:
+			case <-ready(s):
 			case <-s.ctx.Done():
 			case <-ctx.Done():
 				return ctx.Err()

@@ -36,6 +36,8 @@ type server struct {
 	stop context.CancelFunc
 	// tried closes after the first attempt to connect.
 	tried chan struct{}
+	// settled closes with tried, or earlier if runs should wait no longer.
+	settled chan struct{}
 	// requests asks for a connection that has just been seen to work.
 	requests     chan chan<- contact
 	toolsChanged signal
@@ -56,7 +58,8 @@ type contact struct {
 func newServer(m *Manager, def Definition, identity string, setup Setup) *server {
 	s := &server{
 		manager: m, def: def, identity: identity, folder: setup.Folder, secrets: setup.Secrets, state: Connecting,
-		tried: make(chan struct{}), requests: make(chan chan<- contact), toolsChanged: make(signal, 1),
+		tried: make(chan struct{}), settled: make(chan struct{}),
+		requests: make(chan chan<- contact), toolsChanged: make(signal, 1),
 	}
 	s.ctx, s.stop = context.WithCancel(m.ctx)
 	if def.Disabled {

@@ -18,6 +18,7 @@ import (
 	"signoff/agents/tool/notify"
 	"signoff/agents/tool/secret"
 	"signoff/agents/tool/web"
+	"signoff/skills"
 )
 
 // Options say where to look, and what the program already has.
@@ -47,6 +48,8 @@ type Config struct {
 	MCP      mcp.Setup
 	HTTP     web.Options
 	Channels *notify.Channels
+	// Skills is for a skills.Library.
+	Skills skills.Options
 	// Trusted is true if the project is among the trusted_projects.
 	Trusted bool
 	// Agents are in order of name. One that is kept from before a fault may name
@@ -127,7 +130,7 @@ func (l *Loader) Load() (*Config, error) {
 // builtInTools includes those that exist only once configured, so an agent may always list them.
 func (l *Loader) builtInTools() []string {
 	names := slices.Clone(l.options.BuiltInTools)
-	for _, name := range []string{web.ToolName, notify.ToolName} {
+	for _, name := range append(skills.ToolNames(), web.ToolName, notify.ToolName) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -142,12 +145,13 @@ func (l *Loader) readFile() (Config, spec.Problems) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
 	}
 	doc := spec.ParseYAML(c.File, data)
-	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "policy", "trusted_projects")
+	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "skills", "policy", "trusted_projects")
 	l.readSecrets(&c, sections["secrets"])
 	readModels(&c, sections["models"])
 	l.readTools(&c, sections["tools"])
 	readHTTP(&c, sections["http"])
 	readChannels(&c, sections["channels"])
+	l.readSkills(&c, sections["skills"])
 	l.readServers(&c, sections["mcp_servers"], sections["mcpServers"])
 	readPolicy(&c, sections["policy"])
 	l.readTrust(&c, sections["trusted_projects"])
