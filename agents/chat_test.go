@@ -53,8 +53,8 @@ func TestThreeCallsOfOneToolGetThreeCards(t *testing.T) {
 	w.wantRan("write c", "write a", "write b")
 	w.restart()
 	w.wantStates(must(w.Turns(w.ctx, r.ThreadID, 0, 1))[0].Runs[0], "succeeded: succeeded succeeded succeeded")
-	w.equal(must(w.CountApprovals(w.ctx)), 0)
-	w.equal(must(w.RecentDecisions(w.ctx, 10))[0].ID, cards[1].ID)
+	w.equal(must(w.CountApprovals(w.ctx, store.ApprovalFilter{})), 0)
+	w.equal(must(w.RecentDecisions(w.ctx, store.ApprovalFilter{}, 10))[0].ID, cards[1].ID)
 }
 
 func TestACardSurvivesARestartAndTakesOneDecision(t *testing.T) {

@@ -83,13 +83,13 @@ func (e *Engine) Approvals(ctx context.Context, filter store.ApprovalFilter, pag
 }
 
 // CountApprovals counts the cards that runs are waiting for.
-func (e *Engine) CountApprovals(ctx context.Context) (int, error) {
-	return e.db.CountOpenApprovals(ctx)
+func (e *Engine) CountApprovals(ctx context.Context, filter store.ApprovalFilter) (int, error) {
+	return e.db.CountOpenApprovals(ctx, filter)
 }
 
 // RecentDecisions lists the cards that were decided last, newest first.
-func (e *Engine) RecentDecisions(ctx context.Context, limit int) ([]*Approval, error) {
-	return readCards(e.db.RecentDecisions(ctx, limit))
+func (e *Engine) RecentDecisions(ctx context.Context, filter store.ApprovalFilter, limit int) ([]*Approval, error) {
+	return readCards(e.db.RecentDecisions(ctx, filter, limit))
 }
 
 func readCards(rows []store.Approval, err error) ([]*Approval, error) {

@@ -113,7 +113,7 @@ func (j *journal) commit(entries []entry, also ...func(*store.Tx) error) error {
 	}
 	r.updateStatus()
 	r.Epoch++
-	rows, err := approvalRows(cards)
+	rows, err := r.approvalRows(cards)
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (j *journal) publish(statusChanged, cardsChanged bool) {
 	}
 }
 
-func approvalRows(cards []*Approval) ([]store.Approval, error) {
+func (r *Run) approvalRows(cards []*Approval) ([]store.Approval, error) {
 	rows := make([]store.Approval, len(cards))
 	for i, card := range cards {
 		data, err := tool.Encode(card)
@@ -174,7 +174,7 @@ func approvalRows(cards []*Approval) ([]store.Approval, error) {
 			return nil, err
 		}
 		rows[i] = store.Approval{
-			ID: card.ID, RunID: card.RunID, Kind: string(card.Kind), Tool: card.Call.Tool, Agent: card.Asker.Agent,
+			ID: card.ID, RunID: r.ID, RootID: r.RootID, Owner: r.Owner, Private: r.Private, Kind: string(card.Kind), Tool: card.Call.Tool, Agent: card.Asker.Agent,
 			Status: string(card.Status), ClosedAt: card.ClosedAt, Card: data,
 		}
 	}

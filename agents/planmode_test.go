@@ -8,6 +8,7 @@ import (
 	"signoff/agents"
 	"signoff/agents/llm/llmtest"
 	"signoff/agents/plan"
+	"signoff/store"
 )
 
 func threeWrites() llmtest.Turn {
@@ -18,7 +19,7 @@ func TestAPlanRunsInOrderAndCostsNoMoreRequests(t *testing.T) {
 	w := newWorld(t)
 	r := w.plan("write a, b and c", threeWrites())
 	w.wantStates(r, "waiting: waiting pending pending")
-	w.equal(must(w.CountApprovals(w.ctx)), 1)
+	w.equal(must(w.CountApprovals(w.ctx, store.ApprovalFilter{})), 1)
 	w.equal(last(r.Exchanges).Role, plan.Reviewer)
 	asked := len(w.model.Requests())
 

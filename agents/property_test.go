@@ -126,7 +126,7 @@ func (k *walk) decideAny(r *agents.Run) error {
 func (k *walk) check() {
 	if row, err := k.db.OpenRun(k.ctx, k.threadID); err == nil {
 		if r := k.settle(row.ID); !r.Ended() {
-			k.equal(must(k.CountApprovals(k.ctx)), max(len(r.Open()), 1))
+			k.equal(must(k.CountApprovals(k.ctx, store.ApprovalFilter{})), max(len(r.Open()), 1))
 			must(k.Cancel(k.ctx, r.ID, "ada"))
 		}
 	}
@@ -148,7 +148,7 @@ func (k *walk) check() {
 			k.t.Error(r.Error)
 		}
 	}
-	k.equal(must(k.CountApprovals(k.ctx)), 0)
+	k.equal(must(k.CountApprovals(k.ctx, store.ApprovalFilter{})), 0)
 	// An import accepts only a history in which every call has its result.
 	must(k.ImportThread(k.ctx, "ada", must(k.ExportThread(k.ctx, k.threadID))))
 }

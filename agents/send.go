@@ -172,7 +172,7 @@ func (e *Engine) startRun(ctx context.Context, start *turnStart, req Request) (s
 	}
 	thread.Title, thread.UpdatedAt = headline(title, maxTitle), time.Now()
 	run := &Run{Run: store.Run{
-		ID: store.NewID(), Owner: req.By, Origin: req.Origin, ThreadID: thread.ID, Turn: start.turn,
+		ID: store.NewID(), Owner: req.By, Origin: req.Origin, Private: true, ThreadID: thread.ID, Turn: start.turn,
 		Kind: thread.Mode, Agent: thread.Agent, Title: title, CreatedAt: thread.UpdatedAt,
 	}}
 	first := &journal{engine: e, id: run.ID, run: run}

@@ -39,7 +39,7 @@ func TestAnImportedThreadCarriesOnAndRunsNothing(t *testing.T) {
 	w.ok(json.Unmarshal(file, &export))
 	thread := must(w.ImportThread(w.ctx, "ada", &export))
 	w.restart()
-	w.equal([]int{w.runsWith(store.RunFilter{}), must(w.CountApprovals(w.ctx)), len(w.model.Requests())}, "[0 0 0]")
+	w.equal([]int{w.runsWith(store.RunFilter{}), must(w.CountApprovals(w.ctx, store.ApprovalFilter{})), len(w.model.Requests())}, "[0 0 0]")
 	w.equal(string(must(json.Marshal(must(w.ExportThread(w.ctx, thread.ID))))), string(file))
 
 	w.settle(must(w.Retry(w.ctx, thread.ID, "", "ada", "chat")).ID)
@@ -179,7 +179,7 @@ func TestDeletingAThreadKeepsTheRecordOfItsDecisions(t *testing.T) {
 	acted := w.decide(w.card(w.chat("go", calls(`write {"name":"a"}`))), agents.Approve)
 	w.followUp(acted.ThreadID, "private words", calls(`write {"name":"b"}`))
 	w.ok(w.DeleteThread(w.ctx, acted.ThreadID, "ada"))
-	w.equal([]int{w.threadsWith(""), w.runsWith(store.RunFilter{}), w.runsWith(store.RunFilter{Text: "private"}), must(w.CountApprovals(w.ctx))}, "[0 1 0 0]")
+	w.equal([]int{w.threadsWith(""), w.runsWith(store.RunFilter{}), w.runsWith(store.RunFilter{Text: "private"}), must(w.CountApprovals(w.ctx, store.ApprovalFilter{}))}, "[0 1 0 0]")
 	kept := must(w.Run(w.ctx, acted.ID))
 	w.equal(kept.Steps[0].Card.DecidedBy, "ada")
 	_, err := w.ModelRequest(w.ctx, kept, kept.Exchanges[0].Seq)

@@ -30,7 +30,7 @@ func (s *Server) approvalRoutes() {
 			return views.OpenCards(cards), err
 		}}
 		recent := views.Region{Topics: topics, Load: func(ctx context.Context) (templ.Component, error) {
-			cards, err := s.Engine.RecentDecisions(ctx, recentDecisions)
+			cards, err := s.Engine.RecentDecisions(ctx, store.ApprovalFilter{}, recentDecisions)
 			return views.RecentDecisions(cards), err
 		}}
 		return views.Page{Title: "Approvals", Main: views.Approvals(open, recent)}, err

@@ -7,20 +7,26 @@ import (
 
 // Run is a run's row: what lists show, and what waking it needs. The rest is in its events.
 type Run struct {
-	ID       string
-	Owner    string
-	Origin   string
-	ParentID string
+	ID     string
+	Owner  string
+	Origin string
+	// ParentID and RootID are empty unless the run does a step of another.
+	ParentID, RootID string
+	// Private marks a thread's runs and their children.
+	Private  bool
 	ThreadID string
 	Turn     int
 	Kind     string
-	Agent    string
-	Title    string
-	Status   string
+	// Agent is the name of the agent, or of the workflow.
+	Agent  string
+	Title  string
+	Status string
+	// Active reports that the run itself has work to do, whatever its children have.
+	Active bool
 	// Epoch rises with each write, so one made from an outdated view is refused.
 	Epoch int64
-	// WakeAt is when the run next needs an executor. It is zero while it waits
-	// for a person, and once it has ended.
+	// WakeAt is when the run next needs an executor. It is zero while only a person
+	// or a child can move it, and once it has ended and told its parent.
 	WakeAt    time.Time
 	CreatedAt time.Time
 	EndedAt   time.Time
@@ -37,15 +43,31 @@ type Event struct {
 
 // RunFilter narrows a list of runs. Empty fields match all.
 type RunFilter struct {
-	Status, Agent, Text string
-	From, Until         time.Time
+	Status, Kind, Agent, Text string
+	From, Until               time.Time
+	Reader                    *Reader
 }
 
-const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at"
+// Reader limits a list to what one person may see: their own, and what is not private.
+type Reader struct {
+	Name string
+	// WithCards adds every card, and the runs that have one.
+	WithCards bool
+}
+
+// hasCards is a condition on a row of runs.
+const hasCards = "EXISTS (SELECT 1 FROM approvals WHERE run_id = runs.id) OR EXISTS (SELECT 1 FROM approvals WHERE root_id = runs.id AND root_id <> '')"
+
+// HasCards reports whether a run has had a card, or is the root of one that has.
+func (db *DB) HasCards(ctx context.Context, runID string) (bool, error) {
+	return orNotFound(scanValue[bool](db.QueryRow(ctx, "SELECT "+hasCards+" FROM runs WHERE id = $1", runID)))
+}
+
+const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at, root_id, private, active"
 
 func scanRun(row scanner) (r Run, err error) {
 	err = row.Scan(&r.ID, &r.Owner, &r.Origin, &r.ParentID, &r.ThreadID, &r.Turn, &r.Kind, &r.Agent, &r.Title,
-		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt})
+		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt}, &r.RootID, &r.Private, &r.Active)
 	return r, err
 }
 
@@ -54,11 +76,11 @@ func scanRun(row scanner) (r Run, err error) {
 // if the run is new and its thread has an open run.
 func (tx *Tx) SaveRun(r Run, events []Event) (err error) {
 	if r.Epoch == 1 {
-		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING",
-			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt))
+		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING",
+			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active)
 	} else {
-		err = tx.changeOne(ErrConflict, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = $4 WHERE id = $5 AND epoch = $4 - 1",
-			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch, r.ID)
+		err = tx.changeOne(ErrConflict, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = $4, active = $6 WHERE id = $5 AND epoch = $4 - 1",
+			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch, r.ID, r.Active)
 	}
 	for _, e := range events {
 		if err != nil {
@@ -83,10 +105,16 @@ func (db *DB) Events(ctx context.Context, runID string) ([]Event, error) {
 	}, "SELECT seq, at, type, step, data FROM events WHERE run_id = $1 ORDER BY seq", runID)
 }
 
-// Runs lists runs, newest first.
+// Runs lists the runs that have no parent, newest first.
 func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run], error) {
-	var w where
+	w := where{clauses: []string{"parent_id = ''"}}
+	if reader := filter.Reader; reader != nil && reader.WithCards {
+		w.and("(owner = ? OR NOT private OR "+hasCards+")", reader.Name)
+	} else if reader != nil {
+		w.and("(owner = ? OR NOT private)", reader.Name)
+	}
 	w.andIfSet("status = ?", filter.Status)
+	w.andIfSet("kind = ?", filter.Kind)
 	w.andIfSet("agent = ?", filter.Agent)
 	w.andIfSet("id < ?", page.After)
 	w.andMatches(searchRuns, filter.Text)
@@ -116,9 +144,4 @@ func (tx *Tx) ExpectRunBefore(threadID, runID, previous string) error {
 // OpenRun returns the run of a thread that has not ended.
 func (db *DB) OpenRun(ctx context.Context, threadID string) (Run, error) {
 	return orNotFound(scanRun(db.QueryRow(ctx, "SELECT "+runColumns+" FROM runs WHERE thread_id = $1 AND thread_id <> '' AND ended_at = 0", threadID)))
-}
-
-// DueRuns lists the runs that need an executor by now.
-func (db *DB) DueRuns(ctx context.Context, now time.Time) ([]string, error) {
-	return listAll(ctx, db, scanValue[string], "SELECT id FROM runs WHERE wake_at <> 0 AND wake_at <= $1 ORDER BY wake_at", micros(now))
 }

@@ -82,6 +82,7 @@ func (tx *Tx) DeleteThread(id string, keep []string) error {
 	}
 	return errors.Join(
 		tx.run("DELETE FROM search_entries WHERE ref = $1 OR ref IN (SELECT id FROM runs WHERE thread_id = $1 AND thread_id <> '')", id),
+		tx.run("DELETE FROM runs WHERE root_id <> '' AND root_id IN (SELECT id FROM runs WHERE thread_id = $1 AND thread_id <> '')", id),
 		tx.run("DELETE FROM runs WHERE thread_id = $1 AND thread_id <> ''", id),
 		tx.run("DELETE FROM prompt_parts WHERE scope = $1", id),
 		tx.changeOne(ErrNotFound, "DELETE FROM threads WHERE id = $1", id),

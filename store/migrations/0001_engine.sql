@@ -42,12 +42,15 @@ CREATE TABLE runs (
     owner      TEXT NOT NULL,
     origin     TEXT NOT NULL,
     parent_id  TEXT NOT NULL,
+    root_id    TEXT NOT NULL,
+    private    BOOLEAN NOT NULL,
     thread_id  TEXT NOT NULL,
     turn       INTEGER NOT NULL,
     kind       TEXT NOT NULL,
     agent      TEXT NOT NULL,
     title      TEXT NOT NULL,
     status     TEXT NOT NULL,
+    active     BOOLEAN NOT NULL,
     epoch      BIGINT NOT NULL,
     wake_at    BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
@@ -56,6 +59,8 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_status ON runs (status, id);
 CREATE INDEX runs_due ON runs (wake_at) WHERE wake_at <> 0;
 CREATE INDEX runs_by_agent ON runs (agent, id);
+CREATE INDEX runs_by_root ON runs (root_id) WHERE root_id <> '';
+CREATE INDEX open_children ON runs (parent_id) WHERE parent_id <> '' AND (ended_at = 0 OR wake_at <> 0);
 CREATE INDEX runs_by_thread ON runs (thread_id, turn, id) WHERE thread_id <> '';
 CREATE UNIQUE INDEX one_open_run_a_thread ON runs (thread_id) WHERE thread_id <> '' AND ended_at = 0;
 
@@ -72,6 +77,9 @@ CREATE TABLE events (
 CREATE TABLE approvals (
     id        TEXT PRIMARY KEY,
     run_id    TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    root_id   TEXT NOT NULL,
+    owner     TEXT NOT NULL,
+    private   BOOLEAN NOT NULL,
     kind      TEXT NOT NULL,
     tool      TEXT NOT NULL,
     agent     TEXT NOT NULL,
@@ -80,8 +88,26 @@ CREATE TABLE approvals (
     card      TEXT NOT NULL
 );
 CREATE INDEX approvals_by_run ON approvals (run_id);
+CREATE INDEX approvals_by_root ON approvals (root_id) WHERE root_id <> '';
 CREATE INDEX approvals_open ON approvals (id) WHERE status = 'open';
 CREATE INDEX approvals_decided ON approvals (closed_at) WHERE status = 'decided';
+
+CREATE TABLE claims (
+    name   TEXT PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    value  TEXT NOT NULL
+);
+CREATE INDEX claims_by_run ON claims (run_id);
+
+CREATE TABLE grants (
+    id         TEXT PRIMARY KEY,
+    thread_id  TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    tool       TEXT NOT NULL,
+    digest     TEXT NOT NULL,
+    granted_by TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    UNIQUE (thread_id, tool)
+);
 
 CREATE TABLE prompt_parts (
     scope  TEXT NOT NULL,

@@ -1,0 +1,29 @@
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// Claim ties a key to the one run that answers for it: an idempotency key, a
+// schedule's tick, or the undo of a step. It goes when its run does.
+type Claim struct {
+	Key, RunID string
+	// Value tells a repeated request from another one under the same key.
+	Value string
+}
+
+// ErrClaimed means that a key belongs to another run.
+var ErrClaimed = errors.New("the key is claimed")
+
+// InsertClaim takes a key that is free, or that the run named by previous holds.
+func (tx *Tx) InsertClaim(c Claim, previous string) error {
+	return tx.changeOne(ErrClaimed, "INSERT INTO claims (name, run_id, value) VALUES ($1, $2, $3)"+
+		" ON CONFLICT (name) DO UPDATE SET run_id = $2, value = $3 WHERE claims.run_id = $4", c.Key, c.RunID, c.Value, previous)
+}
+
+// Claim returns the claim on a key.
+func (db *DB) Claim(ctx context.Context, key string) (c Claim, err error) {
+	err = db.QueryRow(ctx, "SELECT name, run_id, value FROM claims WHERE name = $1", key).Scan(&c.Key, &c.RunID, &c.Value)
+	return orNotFound(c, err)
+}
