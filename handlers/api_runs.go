@@ -16,7 +16,7 @@ import (
 const longestWait = 10 * time.Minute
 
 // RunAPI adds an API route that answers with the run whose id act returns, and takes ?wait=.
-func (s *Server) RunAPI(method, path string, act func(echo.Context) (runID string, err error)) {
+func (s *Server) RunAPI(method, path string, act func(echo.Context) (runID string, err error), least ...store.Role) {
 	s.API(method, path, func(c echo.Context) (any, error) {
 		wait, err := waitOf(c) // before acting, so that a refusal has changed nothing
 		if err != nil {
@@ -29,15 +29,21 @@ func (s *Server) RunAPI(method, path string, act func(echo.Context) (runID strin
 		ctx, cancel := context.WithTimeout(c.Request().Context(), wait)
 		defer cancel()
 		run, err := s.Engine.Wait(ctx, id)
+		if err == nil && wait > 0 {
+			err = s.unchanged(c.Request().Context(), c.Request(), callerOf(c))
+		}
+		if err == nil {
+			err = s.MayRead(c, run.Run)
+		}
 		if err != nil {
 			return nil, err
 		}
 		answer := runAsJSON(run)
 		if c.QueryParam("events") == "true" {
-			answer.Events = run.Events
+			answer.Events = s.site(c).Events(run)
 		}
 		return answer, nil
-	})
+	}, least...)
 }
 
 func waitOf(c echo.Context) (time.Duration, error) {
@@ -64,7 +70,7 @@ func (s *Server) runAPI() {
 		if err != nil {
 			return nil, err
 		}
-		cards, err := s.Engine.Approvals(c.Request().Context(), approvalFilter(c), page)
+		cards, err := s.Engine.Approvals(c.Request().Context(), s.approvalFilter(c), page)
 		return mapList(cards, approvalAsJSON), err
 	})
 	s.API(http.MethodGet, "/approvals/:id", func(c echo.Context) (any, error) {
@@ -84,13 +90,12 @@ func (s *Server) runAPI() {
 		if string(body.Args) == "null" {
 			body.Args = nil
 		}
-		return s.Engine.Decide(c.Request().Context(), c.Param("id"),
-			agents.Decision{Verdict: body.Decision, Digest: body.Digest, Args: body.Args, Note: body.Note, By: User(c)})
+		return s.decide(c, c.Param("id"), agents.Decision{Verdict: body.Decision, Digest: body.Digest, Args: body.Args, Note: body.Note})
 	})
 }
 
 func (s *Server) listRuns(c echo.Context) (any, error) {
-	filter, page, err := runQuery(c)
+	filter, page, err := s.runQuery(c)
 	if err != nil {
 		return nil, err
 	}

@@ -112,9 +112,6 @@ func (s *Server) postMessage(c echo.Context) (string, error) {
 	if err := ReadJSON(c, &body); err != nil {
 		return "", err
 	}
-	if c.Param("id") == "" {
-		return "", echo.ErrNotFound
-	}
 	run, err := s.Engine.Send(c.Request().Context(), agents.Request{
 		ThreadID: c.Param("id"), Text: body.Text, Mode: body.Mode, Model: body.Model, Files: body.Files,
 		AskReads: body.AskReads, Replace: body.Replace, By: User(c), Origin: originAPI,

@@ -23,14 +23,14 @@ const recentDecisions = 15
 
 func (s *Server) approvalRoutes() {
 	s.Page("/approvals", func(c echo.Context) (views.Page, error) {
-		filter, topics := approvalFilter(c), []string{agents.TopicApprovals}
+		filter, topics := s.approvalFilter(c), []string{agents.TopicApprovals}
 		page, err := PageOf(c)
 		open := views.Region{Topics: topics, Load: func(ctx context.Context) (templ.Component, error) {
 			cards, err := s.Engine.Approvals(ctx, filter, page)
 			return views.OpenCards(cards), err
 		}}
 		recent := views.Region{Topics: topics, Load: func(ctx context.Context) (templ.Component, error) {
-			cards, err := s.Engine.RecentDecisions(ctx, store.ApprovalFilter{}, recentDecisions)
+			cards, err := s.Engine.RecentDecisions(ctx, store.ApprovalFilter{Reader: filter.Reader}, recentDecisions)
 			return views.RecentDecisions(cards), err
 		}}
 		return views.Page{Title: "Approvals", Main: views.Approvals(open, recent)}, err
@@ -39,14 +39,14 @@ func (s *Server) approvalRoutes() {
 	s.Action("/approvals/:id", func(c echo.Context) (Done, error) {
 		decision, err := s.readDecision(c)
 		if err == nil {
-			_, err = s.Engine.Decide(c.Request().Context(), c.Param("id"), decision)
+			_, err = s.decide(c, c.Param("id"), decision)
 		}
 		return Done{}, err
 	})
 }
 
-func approvalFilter(c echo.Context) store.ApprovalFilter {
-	return store.ApprovalFilter{Kind: c.QueryParam("kind"), Tool: c.QueryParam("tool"), Agent: c.QueryParam("agent")}
+func (s *Server) approvalFilter(c echo.Context) store.ApprovalFilter {
+	return store.ApprovalFilter{Kind: c.QueryParam("kind"), Tool: c.QueryParam("tool"), Agent: c.QueryParam("agent"), Reader: s.Reader(c)}
 }
 
 // decideSeveral goes from the last card to the first, so that a plan starts only
@@ -59,8 +59,8 @@ func (s *Server) decideSeveral(c echo.Context) (Done, error) {
 	var refusals []error
 	for _, key := range slices.Backward(keys) {
 		id, digest, _ := strings.Cut(key, ":")
-		decision := agents.Decision{Verdict: agents.Verdict(c.FormValue("decision")), Digest: digest, By: User(c)}
-		if _, err := s.Engine.Decide(c.Request().Context(), id, decision); err != nil {
+		decision := agents.Decision{Verdict: agents.Verdict(c.FormValue("decision")), Digest: digest}
+		if _, err := s.decide(c, id, decision); err != nil {
 			refusals = append(refusals, err)
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Server) decideSeveral(c echo.Context) (Done, error) {
 
 func (s *Server) readDecision(c echo.Context) (agents.Decision, error) {
 	form := c.Request().PostForm
-	d := agents.Decision{Verdict: agents.Verdict(form.Get("decision")), Digest: form.Get("digest"), Note: form.Get("note"), By: User(c)}
+	d := agents.Decision{Verdict: agents.Verdict(form.Get("decision")), Digest: form.Get("digest"), Note: form.Get("note")}
 	if form.Has("tool") {
 		return d, invalid("a decision cannot name another tool: reject the card, and ask for that one")
 	}

@@ -30,7 +30,10 @@ func (s *Server) chatRoutes() {
 	s.Action("/chat/send", s.send)
 	s.Action("/chat/resend", s.resend)
 	s.Action("/chat/retry", func(c echo.Context) (Done, error) {
-		_, err := s.Engine.Retry(c.Request().Context(), c.FormValue("thread"), c.FormValue("model"), User(c), originChat)
+		thread, err := s.ownThread(c, c.FormValue("thread"))
+		if err == nil {
+			_, err = s.Engine.Retry(c.Request().Context(), thread.ID, c.FormValue("model"), User(c), originChat)
+		}
 		return Done{}, err
 	})
 }
@@ -56,7 +59,7 @@ func (s *Server) ChatBeside(c echo.Context, agent string, examples ...string) (t
 func (s *Server) chat(c echo.Context, threadID, agent string, beside bool) (chat views.Chat, err error) {
 	chat = views.Chat{Beside: beside, Title: views.ThreadTitle("", beside), Turns: templ.NopComponent}
 	if threadID != "" && threadID != newThread {
-		if chat.Thread, err = s.Engine.Thread(c.Request().Context(), threadID); err != nil {
+		if chat.Thread, err = s.ownThread(c, threadID); err != nil {
 			return chat, err
 		}
 		upTo, _ := strconv.Atoi(c.QueryParam("upto")) // anything else shows the latest
@@ -72,6 +75,9 @@ func (s *Server) chat(c echo.Context, threadID, agent string, beside bool) (chat
 		return views.ModelPicker(s.Engine.Models(ctx), chat.Agent.Model, chat.Thread.Model), nil
 	}}
 	setup := views.Region{Topics: []string{agents.TopicModels}, Load: func(ctx context.Context) (templ.Component, error) {
+		if !views.Can(ctx, store.Admin) {
+			return views.ModelNotice(s.Engine.Models(ctx)), nil
+		}
 		return views.ModelSetup(s.Engine.Models(ctx), s.Engine.Download()), nil
 	}}
 	if !s.Engine.Models(c.Request().Context()).Ready() {
@@ -115,6 +121,11 @@ func (s *Server) send(c echo.Context) (Done, error) {
 		ThreadID: c.FormValue("thread"), Agent: c.FormValue("agent"), Text: views.UnixLines(c.FormValue("text")),
 		Mode: c.FormValue("mode"), Model: c.FormValue("model"), AskReads: c.FormValue("ask_reads") != "", By: User(c), Origin: originChat,
 	}
+	if request.ThreadID != "" {
+		if _, err := s.ownThread(c, request.ThreadID); err != nil {
+			return Done{}, err
+		}
+	}
 	if agent, err := s.Engine.Agent(request.Agent); err == nil && agent.Input != nil {
 		if request.Input, err = views.ReadArgs(agent.Input, nil, c.Request().PostForm); err != nil {
 			return Done{}, invalid("%v", err)
@@ -145,7 +156,7 @@ func readUpload(header *multipart.FileHeader) (agents.File, error) {
 
 func (s *Server) resend(c echo.Context) (Done, error) {
 	ctx := c.Request().Context()
-	thread, err := s.Engine.Thread(ctx, c.FormValue("thread"))
+	thread, err := s.ownThread(c, c.FormValue("thread"))
 	if err != nil {
 		return Done{}, err
 	}

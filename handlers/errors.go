@@ -62,7 +62,7 @@ func (s *Server) fail(err error, c echo.Context) {
 	case wantsJSON(c):
 		_ = writeJSON(c, status, map[string]apiError{"error": {errorCodes[status], message}})
 	case status == http.StatusUnauthorized && r.Method == http.MethodGet:
-		_ = s.render(c, status, views.SignIn("", r.URL.RequestURI()))
+		_ = s.signInPage(c, status, "", r.URL.RequestURI())
 	default:
 		_ = s.render(c, status, views.Message(http.StatusText(status), message, previousPage(c).RequestURI(), typedText(r)))
 	}

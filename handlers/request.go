@@ -28,7 +28,7 @@ const maxJSON = 16 << 20
 
 func wantsJSON(c echo.Context) bool {
 	r := c.Request()
-	return strings.HasPrefix(r.URL.Path, apiPrefix+"/") || r.URL.Path == "/ws" || r.Header.Get("Accept") == echo.MIMEApplicationJSON
+	return strings.HasPrefix(r.URL.Path, apiPrefix+"/") || under(r.URL.Path, hookPrefix) || r.URL.Path == "/ws" || r.Header.Get("Accept") == echo.MIMEApplicationJSON
 }
 
 func writeJSON(c echo.Context, status int, value any) error {

@@ -15,7 +15,7 @@ import (
 
 func (s *Server) runRoutes() {
 	s.Page("/runs", func(c echo.Context) (views.Page, error) {
-		filter, page, err := runQuery(c)
+		filter, page, err := s.runQuery(c)
 		list := views.Region{Topics: []string{agents.TopicRuns}, Load: func(ctx context.Context) (templ.Component, error) {
 			runs, err := s.Engine.Runs(ctx, filter, page)
 			return views.RunList(runs), err
@@ -39,8 +39,8 @@ func (s *Server) runRoutes() {
 }
 
 // runQuery takes both dates as whole days, in the server's time zone.
-func runQuery(c echo.Context) (filter store.RunFilter, page store.Page, err error) {
-	filter = store.RunFilter{Status: c.QueryParam("status"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q")}
+func (s *Server) runQuery(c echo.Context) (filter store.RunFilter, page store.Page, err error) {
+	filter = store.RunFilter{Status: c.QueryParam("status"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q"), Reader: s.Reader(c)}
 	statuses := []agents.Status{agents.Queued, agents.Running, agents.Waiting, agents.Succeeded, agents.Failed, agents.Cancelled}
 	if filter.Status != "" && !slices.Contains(statuses, agents.Status(filter.Status)) {
 		return filter, page, invalid("status is one of %v, not %q", statuses, filter.Status)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
 	"signoff/agents"
 	"signoff/static"
@@ -38,7 +39,8 @@ type Server struct {
 	public url.URL
 	links  []views.Link
 	// pages holds the routes that the socket may follow.
-	pages map[string]bool
+	pages    map[string]bool
+	failures middleware.RateLimiterStore
 }
 
 // New returns a server with Signoff's own pages and API.
@@ -50,7 +52,7 @@ func New(options Options) (*Server, error) {
 	if err != nil || options.PublicURL != "" && (public.Host == "" || public.Scheme != "http" && public.Scheme != "https") {
 		return nil, fmt.Errorf("the public URL %q is not like https://signoff.example.com", options.PublicURL)
 	}
-	s := &Server{Options: options, echo: echo.New(), public: *public, pages: map[string]bool{}}
+	s := &Server{Options: options, echo: echo.New(), public: *public, pages: map[string]bool{}, failures: newFailureLimit()}
 	s.echo.HTTPErrorHandler = s.fail
 	s.echo.Use(s.guard)
 	s.echo.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
@@ -58,10 +60,10 @@ func New(options Options) (*Server, error) {
 	s.Handle(http.MethodGet, "/ws", s.socket)
 
 	s.links = []views.Link{
-		{Path: "/", Label: "Chat", Icon: "chat"},
+		{Path: "/", Label: "Chat", Icon: "chat", Role: store.Member},
 		{Path: "/approvals", Label: "Approvals", Icon: "inbox"},
 		{Path: "/runs", Label: "History", Icon: "history"},
-		{Path: "/settings", Label: "Settings", Icon: "settings"},
+		{Path: "/settings", Label: "Settings", Icon: "settings", Role: store.Admin},
 	}
 	s.signInRoutes()
 	s.chatRoutes()
@@ -79,25 +81,30 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.Serv
 // Link adds an entry to the navigation, above the settings.
 func (s *Server) Link(link views.Link) { s.links = slices.Insert(s.links, len(s.links)-1, link) }
 
-// Handle adds a route for people who are signed in.
-func (s *Server) Handle(method, path string, handler echo.HandlerFunc) {
-	s.echo.Add(method, path, handler, s.requireUser)
+// Handle adds a route for people who are signed in. Unless it is given the least role
+// that may call it, a GET needs a viewer and any other method a member. API, RunAPI, Page
+// and Action take a role likewise.
+//
+// A path that begins /threads/:id, /runs/:id or /approvals/:id is served only to those who
+// may see that record, and for a run, other methods than GET only to its owner or an admin.
+func (s *Server) Handle(method, path string, handler echo.HandlerFunc, least ...store.Role) {
+	s.echo.Add(method, path, handler, s.admit(method, path, least))
 }
 
 // API adds a route under /api/v1, which answers with its result as JSON.
-func (s *Server) API(method, path string, answer func(echo.Context) (any, error)) {
+func (s *Server) API(method, path string, answer func(echo.Context) (any, error), least ...store.Role) {
 	s.Handle(method, apiPrefix+path, func(c echo.Context) error {
 		result, err := answer(c)
 		if err != nil {
 			return err
 		}
 		return writeJSON(c, http.StatusOK, result)
-	})
+	}, least...)
 }
 
 // Page adds a page. Its views.Regions stay live, so build should leave the
 // reading of what changes to them.
-func (s *Server) Page(path string, build func(echo.Context) (views.Page, error)) {
+func (s *Server) Page(path string, build func(echo.Context) (views.Page, error), least ...store.Role) {
 	s.pages[path] = true
 	s.Handle(http.MethodGet, path, func(c echo.Context) error {
 		page, err := build(c)
@@ -105,7 +112,7 @@ func (s *Server) Page(path string, build func(echo.Context) (views.Page, error))
 			return err
 		}
 		return s.render(c, http.StatusOK, views.Layout(page))
-	})
+	}, least...)
 }
 
 // Done is the outcome of a form. Its zero value stays on the page, and says nothing.
@@ -116,7 +123,7 @@ type Done struct {
 }
 
 // Action adds the target of a POST form, which works with or without the script.
-func (s *Server) Action(path string, act func(echo.Context) (Done, error)) {
+func (s *Server) Action(path string, act func(echo.Context) (Done, error), least ...store.Role) {
 	s.Handle(http.MethodPost, path, func(c echo.Context) error {
 		if err := parseForm(c.Request()); err != nil {
 			return err
@@ -133,7 +140,7 @@ func (s *Server) Action(path string, act func(echo.Context) (Done, error)) {
 			return s.render(c, http.StatusOK, views.Message("Done", done.Notice, previousPage(c).RequestURI(), nil))
 		}
 		return c.Redirect(http.StatusSeeOther, previousPage(c).RequestURI())
-	})
+	}, least...)
 }
 
 func (s *Server) site(c echo.Context) *views.Site {

@@ -41,6 +41,7 @@ type update struct {
 type feed struct {
 	server  *Server
 	request *http.Request
+	caller  caller
 	conn    *websocket.Conn
 	site    *views.Site
 	regions []views.Region
@@ -62,7 +63,7 @@ func (s *Server) socket(c echo.Context) error {
 	if err := page.Handler()(page); err != nil {
 		return err
 	}
-	f.site = s.site(page)
+	f.caller, f.site = callerOf(page), s.site(page)
 	f.site.Follow = func(stream *views.Stream) { f.streams[stream.ID()] = stream }
 
 	var err error
@@ -91,7 +92,7 @@ func (discard) WriteHeader(int)             {}
 
 // run subscribes before it sends the snapshot, so that no change falls between.
 func (f *feed) run(ctx context.Context) error {
-	topics, every := []string{topicSessions}, pingEvery
+	topics, every := []string{topicAccess}, pingEvery
 	for _, region := range f.regions {
 		topics = append(append(topics, region.Topics...), region.Tokens)
 		if region.Every > 0 {
@@ -103,14 +104,19 @@ func (f *feed) run(ctx context.Context) error {
 	tick := time.NewTicker(every)
 	defer tick.Stop()
 
-	err := f.send(ctx, func(region views.Region) bool { return !region.Inner })
+	err := f.checkUser(ctx)
+	if err == nil {
+		err = f.send(ctx, func(region views.Region) bool { return !region.Inner })
+	}
 	for err == nil {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick.C:
-			err = errors.Join(f.checkUser(ctx), f.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeLimit)),
-				f.send(ctx, func(region views.Region) bool { return region.Every > 0 }))
+			if err = f.checkUser(ctx); err == nil {
+				err = errors.Join(f.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeLimit)),
+					f.send(ctx, func(region views.Region) bool { return region.Every > 0 }))
+			}
 		case <-changes.Ready:
 			err = f.sendChanges(ctx, changes.Take())
 		}
@@ -118,13 +124,17 @@ func (f *feed) run(ctx context.Context) error {
 	return err
 }
 
+// checkUser ends the feed of someone who was signed out, or whose role changed, since the regions were made for that role.
 func (f *feed) checkUser(ctx context.Context) error {
-	_, err := f.server.authenticate(ctx, f.request)
+	err := f.server.unchanged(ctx, f.request, f.caller)
+	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok && refusal.Code == http.StatusForbidden {
+		return errors.Join(err, f.write(update{Gone: "Your role has changed. Reload the page."}))
+	}
 	return err
 }
 
 func (f *feed) sendChanges(ctx context.Context, changed map[string]bool) error {
-	if changed[topicSessions] {
+	if changed[topicAccess] {
 		if err := f.checkUser(ctx); err != nil {
 			return err
 		}
@@ -167,6 +177,10 @@ func (f *feed) send(ctx context.Context, due func(views.Region) bool) error {
 	if next.HTML = html.String(); next.HTML == "" && next.Growth == nil && next.Gone == "" {
 		return nil
 	}
+	return f.write(next)
+}
+
+func (f *feed) write(next update) error {
 	message, err := tool.Encode(next)
 	if err != nil {
 		return err

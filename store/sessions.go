@@ -13,15 +13,19 @@ type Session struct {
 	Code      string
 	Owner     string
 	ExpiresAt time.Time
+	// TokenID is the personal token that signed in, if one did. Revoking it ends the session.
+	TokenID string
 }
 
-// InsertSession starts a session. It returns ErrConflict if its code was used before.
+// InsertSession starts a session. It returns ErrConflict if its code was used
+// before, or its token has been revoked.
 func (tx *Tx) InsertSession(s Session, now time.Time) error {
 	if err := tx.run("DELETE FROM sessions WHERE expires_at < $1", micros(now)); err != nil {
 		return err
 	}
-	return tx.changeOne(ErrConflict, "INSERT INTO sessions (hash, code, owner, expires_at, ended) VALUES ($1, $2, $3, $4, FALSE) ON CONFLICT DO NOTHING",
-		s.Hash, s.Code, s.Owner, micros(s.ExpiresAt))
+	return tx.changeOne(ErrConflict, "INSERT INTO sessions (hash, code, owner, expires_at, ended, token_id) SELECT $1, $2, $3, $4, FALSE, $5"+
+		" WHERE $5 = '' OR EXISTS (SELECT 1 FROM tokens WHERE id = $5) ON CONFLICT DO NOTHING",
+		s.Hash, s.Code, s.Owner, micros(s.ExpiresAt), s.TokenID)
 }
 
 // EndSession signs a browser out. The row stays, so that its code stays spent.
@@ -30,6 +34,7 @@ func (tx *Tx) EndSession(hash string) error {
 }
 
 // SessionOwner returns whom a live session belongs to.
-func (db *DB) SessionOwner(ctx context.Context, hash string, now time.Time) (string, error) {
-	return orNotFound(scanValue[string](db.QueryRow(ctx, "SELECT owner FROM sessions WHERE hash = $1 AND expires_at > $2 AND NOT ended", hash, micros(now))))
+func (db *DB) SessionOwner(ctx context.Context, hash string, now time.Time) (Person, error) {
+	return orNotFound(scanPerson(db.QueryRow(ctx, "SELECT "+personColumns+" FROM sessions JOIN people ON name = owner"+
+		" WHERE hash = $1 AND expires_at > $2 AND NOT ended AND NOT disabled", hash, micros(now))))
 }

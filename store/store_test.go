@@ -143,7 +143,7 @@ func TestASignInCodeIsSpentOnce(t *testing.T) {
 	db, now := open(t, t.TempDir()), time.Now()
 	signIn := func(hash string) error {
 		return db.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.InsertSession(store.Session{Hash: hash, Code: "code", Owner: "ada", ExpiresAt: now.Add(time.Hour)}, now)
+			return tx.InsertSession(store.Session{Hash: hash, Code: "code", Owner: store.Owner, ExpiresAt: now.Add(time.Hour)}, now)
 		})
 	}
 	liveAt := func(at time.Time) error { _, err := db.SessionOwner(t.Context(), "first", at); return err }

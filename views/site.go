@@ -32,7 +32,11 @@ type Site struct {
 }
 
 // Link is an entry of the main navigation.
-type Link struct{ Path, Label, Icon string }
+type Link struct {
+	Path, Label, Icon string
+	// Role, if set, is the least that is shown the link.
+	Role store.Role
+}
 
 // Page is what differs between pages. Side, which is optional, goes under the navigation.
 type Page struct {
