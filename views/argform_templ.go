@@ -270,19 +270,4 @@ func TextArea(text string, attributes templ.Attributes) templ.Component {
 	})
 }
 
-// fieldLabel words a path: customers[0].city is "Customers 1 · city".
-func fieldLabel(path tool.Path) string {
-	var label strings.Builder
-	for i, part := range path {
-		if index, ok := part.(int); ok {
-			part = index + 1
-			label.WriteString(" ")
-		} else if i > 0 {
-			label.WriteString(" · ")
-		}
-		label.WriteString(valueText(part))
-	}
-	return Capital(strings.ReplaceAll(label.String(), "_", " "))
-}
-
 var _ = templruntime.GeneratedTemplate
