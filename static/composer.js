@@ -1,4 +1,5 @@
 // The message box: Enter sends, and a draft survives a reload.
+import { completeSkills } from "./complete.js";
 import { scrollToEnd } from "./page.js";
 
 // Chromium lays out a textarea slowly past this size, so a longer paste becomes a file.
@@ -31,7 +32,9 @@ function setUp(form, box, picker) {
   box.value ||= sessionStorage.getItem(draftKey()) ?? "";
   box.addEventListener("input", saveDraft);
   picker.addEventListener("change", showFiles);
+  completeSkills(form, box);
   box.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented) return;
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || matchMedia("(pointer: coarse)").matches) return;
     event.preventDefault();
     if (box.value.trim() || picker.files?.length) form.requestSubmit();
