@@ -78,8 +78,14 @@ func (e *edit) insert(list []Customer) error {
 	}
 	for i := range list {
 		list[i].ID = last - int64(len(list)-1-i)
+	}
+	return e.insertWithIDs(list)
+}
+
+func (e *edit) insertWithIDs(list []Customer) error {
+	for _, c := range list {
 		if _, err := e.exec(`INSERT INTO customers (id, name, email, company, city, name_key, email_key, company_key, city_key)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, columnValues(list[i])...); err != nil {
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, columnValues(c)...); err != nil {
 			return err
 		}
 	}

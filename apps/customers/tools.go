@@ -22,11 +22,11 @@ func (b *Book) Tools() []*tool.Tool {
 		tool.Func("select_customers", "Select (highlight) customers.", b.runSelect,
 			tool.ReadOnly(), tool.WithSentence(selectArgs.sentence), tool.WithPrepare(b.prepareSelect)),
 		tool.Func("add_customers", "Add new customers.", b.runAdd,
-			tool.Idempotent(), tool.WithSentence(addArgs.sentence), tool.WithPrepare(b.prepareAdd)),
+			tool.Idempotent(), b.undoable, tool.WithSentence(addArgs.sentence), tool.WithPrepare(b.prepareAdd)),
 		tool.Func("update_customer", "Change an existing customer.", b.runUpdate,
-			tool.Idempotent(), tool.WithSentence(updateArgs.sentence), tool.WithPrepare(b.prepareUpdate)),
+			tool.Idempotent(), b.undoable, tool.WithSentence(updateArgs.sentence), tool.WithPrepare(b.prepareUpdate)),
 		tool.Func("delete_customers", "Delete (remove) customers.", b.runDelete,
-			tool.Idempotent(), tool.WithSentence(func(in target) string { return "Delete " + in.String() }), tool.WithPrepare(b.prepareDelete), namesIdentify),
+			tool.Idempotent(), b.undoable, tool.WithSentence(func(in target) string { return "Delete " + in.String() }), tool.WithPrepare(b.prepareDelete), namesIdentify),
 	}
 }
 
@@ -50,29 +50,40 @@ type details struct {
 
 func (c Customer) details() details { return details{c.Name, c.Email, c.Company, c.City} }
 
-// once makes a tool's write, and records its result under the call's key in
-// the same transaction. A repeat gets that result and changes nothing.
-func (b *Book) once(ctx context.Context, change func(*edit) (any, error)) (json.RawMessage, error) {
+// outcome is what a tool's write gave, and what it did.
+type outcome struct {
+	Output any    `json:"output"`
+	Effect effect `json:"effect"`
+}
+
+// once makes a tool's write, and records its outcome under the call's key in
+// the same transaction. A repeat gets that outcome and changes nothing.
+func (b *Book) once(ctx context.Context, change func(*edit) (outcome, error)) (json.RawMessage, error) {
 	key := tool.CallOf(ctx).Key
-	var result json.RawMessage
+	var recorded []byte
 	err := b.write(ctx, func(e *edit) error {
-		var recorded string
 		err := e.tx.QueryRow("SELECT result FROM customer_calls WHERE call_key = $1", key).Scan(&recorded)
 		if !errors.Is(err, sql.ErrNoRows) {
-			result = json.RawMessage(recorded)
 			return err
 		}
-		output, err := change(e)
+		made, err := change(e)
 		if err != nil {
 			return err
 		}
-		if result, err = tool.Encode(output); err != nil || key == "" {
+		if recorded, err = tool.Encode(made); err != nil || key == "" {
 			return err
 		}
-		_, err = e.tx.Exec("INSERT INTO customer_calls (call_key, result) VALUES ($1, $2)", key, string(result))
+		_, err = e.tx.Exec("INSERT INTO customer_calls (call_key, result) VALUES ($1, $2)", key, string(recorded))
 		return err
 	})
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	var parts struct{ Output, Effect json.RawMessage }
+	if err := json.Unmarshal(recorded, &parts); err != nil {
+		return nil, err
+	}
+	return parts.Output, tool.Remember(ctx, parts.Effect)
 }
 
 // guardOver stands for these rows as they are now.

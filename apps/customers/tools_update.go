@@ -39,7 +39,7 @@ func changeSentence(who string, before, after Customer) string {
 	var changes []string
 	for i, f := range after.fields() {
 		if *f.value != before.cells()[i] {
-			changes = append(changes, f.name+" to "+*f.value)
+			changes = append(changes, f.name+" to "+cmp.Or(*f.value, "nothing"))
 		}
 	}
 	if len(changes) == 0 {
@@ -83,25 +83,29 @@ func (b *Book) prepareUpdate(ctx context.Context, in updateArgs) (tool.Prepared,
 	}
 	in.ID = idTexts([]Customer{before})[0]
 	in.Selected = in.Selected && in.Name == ""
-	return prepared(in, guardOver([]Customer{before}), tool.Preview{
+	return prepared(in, guardOver([]Customer{before}), changePreview(before, after))
+}
+
+func changePreview(before, after Customer) tool.Preview {
+	return tool.Preview{
 		Sentence: changeSentence(before.Name, before, after),
 		Table: [][]string{
 			slices.Insert(heading(), 0, ""),
 			slices.Insert(before.cells(), 0, "Before"),
 			slices.Insert(after.cells(), 0, "After"),
 		},
-	})
+	}
 }
 
 func (b *Book) runUpdate(ctx context.Context, in updateArgs) (json.RawMessage, error) {
-	return b.once(ctx, func(e *edit) (any, error) {
+	return b.once(ctx, func(e *edit) (outcome, error) {
 		before, after, err := in.change(in.resolver(ctx, e.reader()), resolver.final)
 		if err != nil {
-			return nil, err
+			return outcome{}, err
 		}
 		if err := checkGuard(ctx, []Customer{before}); err != nil {
-			return nil, err
+			return outcome{}, err
 		}
-		return map[string]details{"updated": after.details()}, e.save(after)
+		return outcome{map[string]details{"updated": after.details()}, effect{[]Customer{before}, []Customer{after}}}, e.save(after)
 	})
 }

@@ -40,13 +40,20 @@ func toAdd(read reader, in addArgs) (list, namesakes []Customer, err error) {
 		if list[i], err = list[i].cleaned(); err != nil {
 			return nil, nil, fmt.Errorf("customers[%d]: %w", i, err)
 		}
-		found, err := read.find(where{}.and("name_key = ?", searchKey(list[i].Name)), 1)
+	}
+	namesakes, err = read.namesakes(list)
+	return list, namesakes, err
+}
+
+func (r reader) namesakes(list []Customer) (namesakes []Customer, err error) {
+	for _, c := range list {
+		found, err := r.find(where{}.and("name_key = ?", searchKey(c.Name)), 1)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		namesakes = append(namesakes, found...)
 	}
-	return list, namesakes, nil
+	return namesakes, nil
 }
 
 func (b *Book) prepareAdd(ctx context.Context, in addArgs) (tool.Prepared, error) {
@@ -54,23 +61,28 @@ func (b *Book) prepareAdd(ctx context.Context, in addArgs) (tool.Prepared, error
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	p := preview("Add", list)
+	return tool.Prepared{Guard: guardOver(namesakes), Preview: arrivalPreview("Add", list, namesakes)}, nil
+}
+
+func arrivalPreview(verb string, list, namesakes []Customer) tool.Preview {
+	p := preview(verb, list)
 	if len(namesakes) > 0 {
 		p.Text = strings.TrimSpace(p.Text + " The table already has " + people(namesakes) + "; this adds another of that name.")
 	}
-	return tool.Prepared{Guard: guardOver(namesakes), Preview: p}, nil
+	return p
 }
 
 func (b *Book) runAdd(ctx context.Context, in addArgs) (json.RawMessage, error) {
-	return b.once(ctx, func(e *edit) (any, error) {
+	return b.once(ctx, func(e *edit) (outcome, error) {
 		list, namesakes, err := toAdd(e.reader(), in)
 		if err != nil {
-			return nil, err
+			return outcome{}, err
 		}
 		if err := checkGuard(ctx, namesakes); err != nil {
-			return nil, err
+			return outcome{}, err
 		}
-		return map[string]string{"added": people(list)}, e.insert(list)
+		err = e.insert(list)
+		return outcome{map[string]string{"added": people(list)}, effect{After: list}}, err
 	})
 }
 
@@ -93,14 +105,14 @@ func (b *Book) prepareDelete(ctx context.Context, in target) (tool.Prepared, err
 }
 
 func (b *Book) runDelete(ctx context.Context, in target) (json.RawMessage, error) {
-	return b.once(ctx, func(e *edit) (any, error) {
+	return b.once(ctx, func(e *edit) (outcome, error) {
 		list, err := deleteResolver(ctx, e.reader()).final(in)
 		if err != nil {
-			return nil, err
+			return outcome{}, err
 		}
 		if err := checkGuard(ctx, list); err != nil {
-			return nil, err
+			return outcome{}, err
 		}
-		return map[string]string{"deleted": people(list)}, e.delete(idsOf(list))
+		return outcome{map[string]string{"deleted": people(list)}, effect{Before: list}}, e.delete(idsOf(list))
 	})
 }

@@ -36,6 +36,8 @@ type Definition struct {
 	Preview []string `json:"preview,omitempty"`
 	// Guard's output must not change between the approval and the call.
 	Guard []string `json:"guard,omitempty"`
+	// Undo takes a call back. It may also hold ${{ guard }}, Guard's output before that call.
+	Undo []string `json:"undo,omitempty"`
 }
 
 // DefinitionError is a fault in one part of a Definition.
@@ -54,8 +56,8 @@ type Command struct {
 	workspace string
 	secrets   *secret.Set
 
-	command, preview, guard []template
-	env                     map[string]template
+	command, preview, guard, undo []template
+	env                           map[string]template
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -88,22 +90,25 @@ func (c *Command) parse(def Definition) (err error) {
 	if len(def.Command) == 0 {
 		return &DefinitionError{"command", errors.New("give the program and its arguments as a list, such as [git, status]")}
 	}
-	if c.command, err = c.parseArgv(def.Command); err != nil {
+	if c.command, err = c.parseArgv(def.Command, false); err != nil {
 		return &DefinitionError{"command", err}
 	}
-	if c.preview, err = c.parseArgv(def.Preview); err != nil {
+	if c.preview, err = c.parseArgv(def.Preview, false); err != nil {
 		return &DefinitionError{"preview", err}
 	}
-	if c.guard, err = c.parseArgv(def.Guard); err != nil {
+	if c.guard, err = c.parseArgv(def.Guard, false); err != nil {
 		return &DefinitionError{"guard", err}
 	}
 	for _, name := range slices.Sorted(maps.Keys(def.Env)) {
 		if !variableName.MatchString(name) {
 			return &DefinitionError{"env", fmt.Errorf("%q is no variable name; use letters, digits and _", name)}
 		}
-		if c.env[name], err = c.parseTemplate(def.Env[name]); err != nil {
+		if c.env[name], err = c.parseTemplate(def.Env[name], false); err != nil {
 			return &DefinitionError{"env", err}
 		}
+	}
+	if err := c.parseUndo(def); err != nil {
+		return &DefinitionError{"undo", err}
 	}
 	return nil
 }
@@ -119,12 +124,12 @@ func (c *Command) Test() error {
 			failures[err.Error()] = err
 		}
 	}
-	for _, argv := range [][]template{c.command, c.preview, c.guard} {
+	for _, argv := range [][]template{c.command, c.preview, c.guard, c.undo} {
 		if len(argv) > 0 {
 			note(findProgram(argv[0][0].text))
 		}
 	}
-	for _, t := range slices.Concat(c.command, c.preview, c.guard, slices.Collect(maps.Values(c.env))) {
+	for _, t := range slices.Concat(c.command, c.preview, c.guard, c.undo, slices.Collect(maps.Values(c.env))) {
 		for _, p := range t {
 			if p.kind == fromSecrets {
 				note(c.secrets.Value(p.text))
@@ -144,6 +149,13 @@ func findProgram(name string) (string, error) {
 
 func (c *Command) run(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
 	out, err := c.execute(ctx, c.command, args)
+	if err == nil && c.undo != nil && c.guard != nil {
+		err = c.rememberState(ctx, args)
+	}
+	return result(out, err)
+}
+
+func result(out *Output, err error) (json.RawMessage, error) {
 	if out == nil {
 		return nil, err
 	}
@@ -159,14 +171,15 @@ func (c *Command) prepare(ctx context.Context, args json.RawMessage) (tool.Prepa
 	}
 	// The guard goes first, so that a change during the preview makes the approval lapse.
 	if c.guard != nil {
-		out, err := c.execute(ctx, c.guard, args)
+		now, err := c.readGuard(ctx, args)
 		if err != nil {
-			return prepared, fmt.Errorf("guard: %w", err)
+			return prepared, err
 		}
-		if out.stdoutCut {
-			return prepared, fmt.Errorf("guard: its output is over %d KiB; have it print a version or a checksum", maxOutput>>10)
-		}
-		prepared.Guard = strings.TrimSuffix(out.Stdout, "\n")
+		prepared.Guard = now.text
+	}
+	if c.undo != nil {
+		_, err := c.undoArgv(args, prepared.Guard)
+		prepared.Irreversible = err != nil
 	}
 	if c.preview != nil {
 		out, err := c.execute(ctx, c.preview, args)

@@ -23,6 +23,7 @@ const (
 	params = `
 text: {type: string, optional: true}
 more: {type: string, optional: true}
+name: {type: string, pattern: "^[a-z0-9-]+$", optional: true}
 n: {type: integer, optional: true}
 flag: {type: string, enum: [-v], optional: true}
 list: {type: array, items: {type: string}, optional: true}`
@@ -88,9 +89,10 @@ func TestSubstitution(t *testing.T) {
 }
 
 func TestBadValuesAreRefusedBeforeAnyoneIsAsked(t *testing.T) {
-	made := toolOf(t, t.TempDir(), printing("${{ args.more }}${{ args.text }}.txt", "${{ args.list }}", "${{ args.n }}", "--"))
+	made := toolOf(t, t.TempDir(), printing("${{ args.more }}${{ args.text }}.txt", "${{ args.list }}", "${{ args.n }}", "${{ args.name }}", "--"))
 	for args, want := range map[string]string{
 		`{"more":"","text":"-r"}`: "option", `{"list":["--","-r"]}`: "option", `{"list":["a\u0000"]}`: "NUL", `{"n":"-r"}`: "integer",
+		`{"name":"--all"}`: "option",
 	} {
 		_, prepareErr := made.Prepare(t.Context(), []byte(args))
 		out, runErr := made.Run(t.Context(), []byte(args))
@@ -110,6 +112,9 @@ func TestFaultyDefinitions(t *testing.T) {
 		"no placeholder":              {Command: []string{"${{ args.text }}"}},
 		"full path":                   {Command: []string{"./run.sh"}},
 		"guard: ":                     {Command: []string{"true"}, Guard: []string{"echo", "${{ args.n"}},
+		"only in undo":                printing("${{ guard }}"),
+		"undo: ${{ guard }} needs":    {Command: []string{"true"}, Undo: []string{"echo", "${{ guard }}"}},
+		"nothing to undo":             {Command: []string{"true"}, ReadOnly: true, Undo: []string{"true"}},
 		"env: ":                       {Command: []string{"true"}, Env: map[string]string{"A=B": ""}},
 	} {
 		if _, err := build(t, t.TempDir(), def); err == nil || !strings.Contains(err.Error(), want) {

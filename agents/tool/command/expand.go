@@ -2,8 +2,10 @@ package command
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +13,8 @@ import (
 
 	"signoff/agents/tool"
 )
+
+var negativeNumber = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?$`)
 
 // invocation is a program's arguments and environment, with secrets in place.
 type invocation struct {
@@ -76,6 +80,10 @@ func (c *Command) fill(t template, args map[string]any, couldBeOption bool) (str
 		switch p.kind {
 		case fromSecrets:
 			text, err = c.secrets.Value(p.text)
+		case fromGuard:
+			if couldBeOption && out.Len() == 0 && strings.HasPrefix(text, "-") && !negativeNumber.MatchString(text) {
+				err = errors.New(`the guard's output starts with "-", so the program would take it for an option; put "--" before it in undo`)
+			}
 		case fromArgs:
 			text, err = c.argument(p.text, args[p.text], couldBeOption && out.Len() == 0)
 		}
@@ -103,11 +111,12 @@ func (c *Command) argument(name string, value any, opensElement bool) (string, e
 }
 
 // vouchesForDash reports whether the operator has said which values may pass.
+// A pattern does not count: ^[a-z-]+$ is written for names, and admits --all.
 func vouchesForDash(schema *jsonschema.Schema) bool {
 	if schema.Type == "array" {
 		return schema.Items != nil && vouchesForDash(schema.Items)
 	}
-	return schema.Type == "integer" || schema.Type == "number" || schema.Enum != nil || schema.Const != nil || schema.Pattern != ""
+	return schema.Type == "integer" || schema.Type == "number" || schema.Enum != nil || schema.Const != nil
 }
 
 func (c *Command) environment(args map[string]any) ([]string, error) {

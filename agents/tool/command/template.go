@@ -14,18 +14,19 @@ const (
 	literal     = ""
 	fromArgs    = "args"
 	fromSecrets = "secrets"
+	fromGuard   = "guard"
 )
 
 // template is an element or a variable's value, split when it is loaded, so that
 // nothing put into it is ever read as a placeholder.
 type template []part
 
-// part is literal text, or the name of an argument or a secret.
+// part is literal text, or the name of an argument or a secret, or the guard's output.
 type part struct{ kind, text string }
 
 var reference = regexp.MustCompile(`^\s*(args|secrets)\.([\p{L}\p{N}_-]+)\s*$`)
 
-func (c *Command) parseTemplate(text string) (template, error) {
+func (c *Command) parseTemplate(text string, inUndo bool) (template, error) {
 	var t template
 	for {
 		before, rest, opened := strings.Cut(text, "${{")
@@ -35,9 +36,14 @@ func (c *Command) parseTemplate(text string) (template, error) {
 		}
 		inside, after, closed := strings.Cut(rest, "}}")
 		match := reference.FindStringSubmatch(inside)
-		switch {
+		switch isGuard := closed && strings.TrimSpace(inside) == fromGuard; {
+		case isGuard && !inUndo:
+			return nil, errors.New("${{ guard }} can be used only in undo")
+		case isGuard:
+			t, text = append(t, part{kind: fromGuard}), after
+			continue
 		case !closed || match == nil:
-			return nil, fmt.Errorf("%q: a placeholder is ${{ args.NAME }} or ${{ secrets.NAME }}", text)
+			return nil, fmt.Errorf("%q: a placeholder is ${{ args.NAME }}, ${{ secrets.NAME }} or, in undo, ${{ guard }}", text)
 		case match[1] == fromArgs && c.param(match[2]) == nil:
 			return nil, fmt.Errorf("args.%s is not a parameter; declare it under params", match[2])
 		case match[1] == fromSecrets:
@@ -53,10 +59,10 @@ func (c *Command) param(name string) *jsonschema.Schema { return c.tool.Params.R
 
 func (c *Command) isList(p part) bool { return p.kind == fromArgs && c.param(p.text).Type == "array" }
 
-func (c *Command) parseArgv(elements []string) ([]template, error) {
+func (c *Command) parseArgv(elements []string, inUndo bool) ([]template, error) {
 	var argv []template
 	for _, element := range elements {
-		t, err := c.parseTemplate(element)
+		t, err := c.parseTemplate(element, inUndo)
 		if err != nil {
 			return nil, err
 		}

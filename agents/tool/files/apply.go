@@ -27,10 +27,18 @@ func (w *Workspace) apply(ctx context.Context, c change) (string, error) {
 		}
 		return "Deleted " + name, nil
 	}
-	if err := w.replace(name, c.after, c.before.info); err != nil {
+	if err := w.replace(name, c.after, cmp.Or(c.mode, permissions(c.before.info)), c.before.info == nil); err != nil {
 		return "", failure("write", name, err)
 	}
 	return fmt.Sprintf("Saved %s (%s)", name, count(lineCount(c.after), "line")), nil
+}
+
+// permissions is nil for a file that does not exist.
+func permissions(info fs.FileInfo) *fs.FileMode {
+	if info == nil {
+		return nil
+	}
+	return new(info.Mode().Perm())
 }
 
 func (w *Workspace) remove(name string) error {
@@ -40,15 +48,15 @@ func (w *Workspace) remove(name string) error {
 	return w.syncFolder(path.Dir(name))
 }
 
-// replace leaves the old content or the new, whenever the machine stops. old is
-// nil for a new file.
-func (w *Workspace) replace(name, content string, old fs.FileInfo) error {
+// replace leaves the old content or the new, whenever the machine stops. With a
+// nil mode, the umask decides.
+func (w *Workspace) replace(name, content string, mode *fs.FileMode, isNew bool) error {
 	folder := path.Dir(name)
 	if err := w.root.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
 	draft := path.Join(folder, ".signoff-"+rand.Text()+".tmp")
-	err := w.writeDraft(draft, content, old)
+	err := w.writeDraft(draft, content, mode)
 	if err == nil {
 		err = w.root.Rename(draft, name)
 	}
@@ -57,7 +65,7 @@ func (w *Workspace) replace(name, content string, old fs.FileInfo) error {
 		return err
 	}
 	// A new file may have new parents, whose entries must last too.
-	for ; old == nil && folder != "."; folder = path.Dir(folder) {
+	for ; isNew && folder != "."; folder = path.Dir(folder) {
 		if err := w.syncFolder(folder); err != nil {
 			return err
 		}
@@ -65,17 +73,17 @@ func (w *Workspace) replace(name, content string, old fs.FileInfo) error {
 	return w.syncFolder(folder)
 }
 
-func (w *Workspace) writeDraft(name, content string, old fs.FileInfo) error {
+func (w *Workspace) writeDraft(name, content string, exact *fs.FileMode) error {
 	mode := fs.FileMode(0o644)
-	if old != nil {
-		mode = old.Mode().Perm()
+	if exact != nil {
+		mode = *exact
 	}
 	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	_, err = file.WriteString(content)
-	if err == nil && old != nil {
+	if err == nil && exact != nil {
 		err = file.Chmod(mode) // the umask may have narrowed it
 	}
 	return cmp.Or(err, file.Sync(), file.Close())

@@ -38,9 +38,18 @@ type snapshot struct {
 	// info is nil if there is no such file.
 	info  fs.FileInfo
 	guard string
-	text  string
-	// notText says why text is not set, for a file that exists.
+	// content is empty for a file over maxFileSize.
+	content string
+	// notText says why a file that exists cannot be shown or edited.
 	notText error
+}
+
+const absent = "absent"
+
+func guardOver(content string) string {
+	hash := sha256.New()
+	_, _ = io.WriteString(hash, content) // a hash never fails to take bytes
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
 // change is what a call would do to one file.
@@ -50,6 +59,8 @@ type change struct {
 	before snapshot
 	after  string
 	remove bool
+	// mode, if set, replaces the file's permissions.
+	mode *fs.FileMode
 }
 
 func (w *Workspace) planWrite(ctx context.Context, in writeArgs) (change, error) {
@@ -70,7 +81,7 @@ func (w *Workspace) planEdit(ctx context.Context, in editArgs) (change, error) {
 		return change{}, err
 	}
 	in.Path = before.name
-	after, err := replaceOnce(before.text, in.Old, in.New)
+	after, err := replaceOnce(before.content, in.Old, in.New)
 	if err != nil {
 		return change{}, fmt.Errorf("cannot edit %s: %w", in.Path, err)
 	}
@@ -101,7 +112,7 @@ func (w *Workspace) snapshot(ctx context.Context, given string) (snapshot, error
 	}
 	info, err := w.root.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return snapshot{name: name, guard: "absent"}, nil
+		return snapshot{name: name, guard: absent}, nil
 	}
 	if err != nil {
 		return snapshot{}, failure("open", name, err)
@@ -115,16 +126,10 @@ func (w *Workspace) snapshot(ctx context.Context, given string) (snapshot, error
 		s.guard = fmt.Sprintf("size:%d modified:%d", info.Size(), info.ModTime().UnixNano())
 		return s, nil
 	}
-	content, err := v.load(name, info)
-	if err != nil {
+	if s.content, err = v.load(name, info); err != nil {
 		return snapshot{}, err
 	}
-	hash := sha256.New()
-	_, _ = io.WriteString(hash, content) // a hash never fails to take bytes
-	s.guard = fmt.Sprintf("sha256:%x", hash.Sum(nil))
-	if s.notText = mustBeText(name, content); s.notText == nil {
-		s.text = content
-	}
+	s.guard, s.notText = guardOver(s.content), mustBeText(name, s.content)
 	return s, nil
 }
 

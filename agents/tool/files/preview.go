@@ -30,13 +30,19 @@ func (c change) preview() tool.Preview {
 		p.Sentence = "Overwrite " + name
 	}
 	var notes []string
+	before, after := c.before.content, c.after
 	if c.before.notText != nil {
+		before = ""
 		notes = append(notes, fmt.Sprintf("Its present %d bytes will be lost. They are binary or too many to show.", c.before.info.Size()))
 	}
+	if c.mode != nil && mustBeText(name, after) != nil {
+		after = ""
+		notes = append(notes, fmt.Sprintf("It gets back its %d bytes, which are binary and cannot be shown.", len(c.after)))
+	}
 	var cut bool
-	if p.Diff, cut = diff(from, to, c.before.text, c.after); cut {
+	if p.Diff, cut = diff(from, to, before, after); cut {
 		notes = append(notes, fmt.Sprintf("The diff is cut short: the change is too large to show whole. The file goes from %d to %d bytes.",
-			len(c.before.text), len(c.after)))
+			len(c.before.content), len(c.after)))
 	}
 	if p.Diff == "" && notes == nil {
 		notes = []string{"No line changes."}

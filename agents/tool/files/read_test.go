@@ -20,9 +20,10 @@ type args = map[string]any
 
 type fixture struct {
 	*testing.T
-	dir   string
-	tools []*tool.Tool
-	call  tool.Call
+	dir       string
+	workspace *files.Workspace
+	tools     []*tool.Tool
+	call      tool.Call
 }
 
 func open(t *testing.T, contents map[string]string) *fixture {
@@ -31,7 +32,7 @@ func open(t *testing.T, contents map[string]string) *fixture {
 	workspace, err := files.Open(f.dir)
 	f.must(err)
 	t.Cleanup(func() { f.must(workspace.Close()) })
-	f.tools = workspace.Tools()
+	f.workspace, f.tools = workspace, workspace.Tools()
 	for name, content := range contents {
 		f.put(name, content)
 	}

@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"signoff/agents/tool"
+	"signoff/agents/tool/secret"
 )
 
 // Workspace is a folder that no path or link leads out of.
@@ -18,6 +20,7 @@ type Workspace struct {
 	dir  string
 	// writing makes the check of a guard and the change one step.
 	writing sync.Mutex
+	secrets atomic.Pointer[secret.Set]
 }
 
 // Open opens dir, and makes it if need be.
@@ -38,6 +41,10 @@ func Open(dir string) (*Workspace, error) {
 
 // Close releases the folder. Its tools fail from then on.
 func (w *Workspace) Close() error { return w.root.Close() }
+
+// SetSecrets names the secrets in force. The journal keeps none, so a call on a
+// file that holds one is marked as irreversible.
+func (w *Workspace) SetSecrets(secrets *secret.Set) { w.secrets.Store(secrets) }
 
 // Tools returns the file tools. Their descriptions are short because a small
 // model reads each word on every turn.
@@ -61,7 +68,7 @@ func changingTool[In any](w *Workspace, name, description string, sentence func(
 			return tool.Prepared{}, err
 		}
 		args, err := tool.Encode(c.args)
-		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview()}, err
+		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview(), Irreversible: w.whyNotKept(c.before) != ""}, err
 	}
 	run := func(ctx context.Context, in In) (string, error) {
 		w.writing.Lock()
@@ -70,7 +77,9 @@ func changingTool[In any](w *Workspace, name, description string, sentence func(
 		if err != nil {
 			return "", err
 		}
-		return w.apply(ctx, c)
+		return w.applyAndRemember(ctx, c)
 	}
-	return tool.Func(name, description, run, tool.WithSentence(sentence), tool.WithPrepare(prepare))
+	t := tool.Func(name, description, run, tool.WithSentence(sentence), tool.WithPrepare(prepare))
+	t.Undo = &tool.Undo{Prepare: w.prepareUndo, Run: w.undo}
+	return t
 }

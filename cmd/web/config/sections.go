@@ -119,12 +119,12 @@ func (l *Loader) readTools(c *Config, section *spec.Node) {
 			continue
 		}
 		c.toolNames = append(c.toolNames, entry.Key)
-		fields := entry.Fields("description", "params", "command", "read_only", "idempotent", "timeout", "env", "preview", "guard")
+		fields := entry.Fields("description", "params", "command", "read_only", "idempotent", "timeout", "env", "preview", "guard", "undo")
 		def := command.Definition{
 			Name: entry.Key, Description: strings.TrimSpace(fields["description"].Text()), Params: fields["params"].Schema(),
 			ReadOnly: fields["read_only"].Bool(), Idempotent: fields["idempotent"].Bool(), Timeout: fields["timeout"].Duration(),
 			Command: fields["command"].Texts(), Preview: fields["preview"].Texts(), Guard: fields["guard"].Texts(),
-			Env: map[string]string{},
+			Undo: fields["undo"].Texts(), Env: map[string]string{},
 		}
 		for _, variable := range fields["env"].Entries() {
 			def.Env[variable.Key] = variable.Text()
