@@ -134,7 +134,7 @@ func TestProblemsInTheConfiguration(t *testing.T) {
 		"policy:\n- {tool: read_file, action: ask, expires: 1h}":   `:2: unknown key "expires"`,
 		"policy:\n- {tool: read_file, action: deny, when: 'a =='}": ":2: when: ",
 		"policy:\n- {tool: read_fil, action: deny}":                ":2: warning: this rule has no effect",
-		"tools:\n  a:\n    command: [x]\n    undo: [y]":            `:4: unknown key "undo"`,
+		"tools:\n  a:\n    command: [x]\n    undo: [./y]":          `:4: tool a: undo: ./y`,
 		"tools:\n  a:\n    command: [x]\n    timeout: 30":          ":4: timeout must be a length of time",
 		"tools:\n  a:\n    command: [x]\n    read_only: yes":       ":4: read_only must be true or false",
 		"tools:\n  a:\n    command: [x, '${{ args.b }}']":          ":3: tool a: command: args.b is not a parameter",
