@@ -58,3 +58,11 @@ func (s *Server) ownOrigin(r *http.Request) bool {
 }
 
 func (s *Server) publicOrigin() string { return s.public.Scheme + "://" + s.public.Host }
+
+// baseURL is what links that leave the site and come back begin with.
+func (s *Server) baseURL(c echo.Context) string {
+	if s.PublicURL != "" {
+		return s.publicOrigin()
+	}
+	return c.Scheme() + "://" + c.Request().Host
+}

@@ -30,6 +30,8 @@ type Options struct {
 	PublicURL string
 	// Settings gives the configuration in force, for the settings page.
 	Settings func() views.Settings
+	// OIDC gives the provider that people sign in through now, or nil.
+	OIDC func() *OIDC
 }
 
 // Server is an http.Handler. Apps add their routes to it before it serves.
@@ -49,8 +51,8 @@ func New(options Options) (*Server, error) {
 		return nil, errors.New("the owner's token is empty: Signoff never serves without sign-in")
 	}
 	public, err := url.Parse(options.PublicURL)
-	if err != nil || options.PublicURL != "" && (public.Host == "" || public.Scheme != "http" && public.Scheme != "https") {
-		return nil, fmt.Errorf("the public URL %q is not like https://signoff.example.com", options.PublicURL)
+	if err != nil || options.PublicURL != "" && (public.Host == "" || public.Scheme != "http" && public.Scheme != "https" || public.Path != "" && public.Path != "/") {
+		return nil, fmt.Errorf("the public URL %q is not like https://signoff.example.com: give Signoff a name of its own, with no path", options.PublicURL)
 	}
 	s := &Server{Options: options, echo: echo.New(), public: *public, pages: map[string]bool{}, failures: newFailureLimit()}
 	s.echo.HTTPErrorHandler = s.fail
@@ -63,9 +65,14 @@ func New(options Options) (*Server, error) {
 		{Path: "/", Label: "Chat", Icon: "chat", Role: store.Member},
 		{Path: "/approvals", Label: "Approvals", Icon: "inbox"},
 		{Path: "/runs", Label: "History", Icon: "history"},
+		{Path: "/people", Label: "People", Icon: "people", Role: store.Admin},
 		{Path: "/settings", Label: "Settings", Icon: "settings", Role: store.Admin},
 	}
 	s.signInRoutes()
+	s.invitationRoutes()
+	s.oidcRoutes()
+	s.peopleRoutes()
+	s.tokenRoutes()
 	s.chatRoutes()
 	s.threadRoutes()
 	s.approvalRoutes()
@@ -73,13 +80,14 @@ func New(options Options) (*Server, error) {
 	s.settingsRoutes()
 	s.threadAPI()
 	s.runAPI()
+	s.peopleAPI()
 	return s, nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
-// Link adds an entry to the navigation, above the settings.
-func (s *Server) Link(link views.Link) { s.links = slices.Insert(s.links, len(s.links)-1, link) }
+// Link adds an entry to the navigation, above the people and the settings.
+func (s *Server) Link(link views.Link) { s.links = slices.Insert(s.links, len(s.links)-2, link) }
 
 // Handle adds a route for people who are signed in. Unless it is given the least role
 // that may call it, a GET needs a viewer and any other method a member. API, RunAPI, Page

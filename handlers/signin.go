@@ -86,7 +86,7 @@ func (s *Server) door(method, path string, handler echo.HandlerFunc) {
 }
 
 func (s *Server) signInPage(c echo.Context, status int, problem, next string) error {
-	return s.render(c, status, views.SignIn(problem, next))
+	return s.render(c, status, views.SignIn(problem, next, s.providerLink(c, next)))
 }
 
 func (s *Server) signInByLink(c echo.Context) error {

@@ -92,3 +92,8 @@ func scanToken(row scanner) (t Token, err error) {
 	err = row.Scan(t.fields()...)
 	return t, err
 }
+
+// Invitations lists the invitations that nobody has taken up, expired ones too.
+func (db *DB) Invitations(ctx context.Context) ([]Token, error) {
+	return listAll(ctx, db, scanToken, "SELECT "+tokenColumns+" FROM tokens WHERE kind = $1", Invitation)
+}

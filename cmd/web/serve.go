@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"signoff/handlers"
@@ -26,7 +28,10 @@ func (serveCommand) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return fmt.Errorf("the owner's token: %w", err)
 	}
-	handler, err := handlers.New(handlers.Options{Engine: a.engine, DB: a.db, Token: token, PublicURL: f.PublicURL, Settings: a.settings})
+	handler, err := handlers.New(handlers.Options{
+		Engine: a.engine, DB: a.db, Token: token, PublicURL: f.PublicURL, Settings: a.settings,
+		OIDC: func() *handlers.OIDC { return a.config.Load().OIDC },
+	})
 	if err != nil {
 		return err
 	}
@@ -35,6 +40,9 @@ func (serveCommand) Run(ctx context.Context, f *flags) error {
 	listener, err := net.Listen("tcp", f.Addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && !strings.HasPrefix(f.PublicURL, "https://") {
+		slog.Warn("other machines can reach Signoff over plain HTTP, which exposes tokens: put it behind a proxy with TLS, and set --public-url")
 	}
 	if err := a.start(ctx); err != nil {
 		return err

@@ -48,12 +48,12 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Do sends a request with the owner's token. Headers are pairs of name and value; an empty value removes one.
+// Do sends a request with the owner's token, or the one given to As. Headers are pairs of name and value; an empty value removes one.
 func (s *Server) Do(method, path, body string, headers ...string) Reply {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, strings.NewReader(body))
 	must(s.t, err)
-	request.Header.Set("Authorization", "Bearer "+Token)
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	for i := 0; i < len(headers); i += 2 {
 		if request.Header.Del(headers[i]); headers[i+1] != "" {
 			request.Header.Set(headers[i], headers[i+1])

@@ -38,6 +38,14 @@ type Tab struct {
 // Open shows a page in a new tab, signed in through a link from signoff login.
 func (s *Server) Open(path string) *Tab {
 	s.t.Helper()
+	link, err := s.Command("login").Output()
+	must(s.t, err)
+	return s.Follow(strings.TrimSpace(string(link))).Go(path)
+}
+
+// Follow opens a link in a new tab. All tabs share their cookies.
+func (s *Server) Follow(link string) *Tab {
+	s.t.Helper()
 	parent, err := browser()
 	if err != nil {
 		s.t.Fatalf("Chromium did not start; make test installs it: %v", err)
@@ -53,11 +61,9 @@ func (s *Server) Open(path string) *Tab {
 		}
 	})
 	s.t.Cleanup(func() { closeTab(); listening.Wait() })
-	link, err := s.Command("login").Output()
-	must(s.t, err)
 	tab := &Tab{t: s.t, ctx: ctx, server: s}
-	tab.Do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(strings.TrimSpace(string(link))))
-	return tab.Go(path)
+	tab.Do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(link))
+	return tab
 }
 
 // Do runs actions with the tab in front.

@@ -66,6 +66,7 @@ type Server struct {
 	Env []string
 
 	t       testing.TB
+	token   string
 	process *exec.Cmd
 	log     bytes.Buffer
 }
@@ -73,7 +74,7 @@ type Server struct {
 // New makes an installation, and does not start it.
 func New(t testing.TB, script llmtest.Script) *Server {
 	t.Helper()
-	s := &Server{t: t, Data: t.TempDir(), Project: t.TempDir(), Model: llmtest.New(script)}
+	s := &Server{t: t, token: Token, Data: t.TempDir(), Project: t.TempDir(), Model: llmtest.New(script)}
 	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SIGNOFF_TOKEN=" + Token, "OLLAMA_HOST=" + s.Model.Ollama(t)}
 	t.Cleanup(func() {
 		s.Kill()

@@ -18,6 +18,7 @@ import (
 	"signoff/agents/tool/notify"
 	"signoff/agents/tool/secret"
 	"signoff/agents/tool/web"
+	"signoff/handlers"
 	"signoff/skills"
 )
 
@@ -50,6 +51,8 @@ type Config struct {
 	Channels *notify.Channels
 	// Skills is for a skills.Library.
 	Skills skills.Options
+	// OIDC is nil unless people sign in through a provider.
+	OIDC *handlers.OIDC
 	// Trusted is true if the project is among the trusted_projects.
 	Trusted bool
 	// Agents are in order of name. One that is kept from before a fault may name
@@ -145,7 +148,7 @@ func (l *Loader) readFile() (Config, spec.Problems) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
 	}
 	doc := spec.ParseYAML(c.File, data)
-	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "skills", "policy", "trusted_projects")
+	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "skills", "policy", "oidc", "trusted_projects")
 	l.readSecrets(&c, sections["secrets"])
 	readModels(&c, sections["models"])
 	l.readTools(&c, sections["tools"])
@@ -154,6 +157,7 @@ func (l *Loader) readFile() (Config, spec.Problems) {
 	l.readSkills(&c, sections["skills"])
 	l.readServers(&c, sections["mcp_servers"], sections["mcpServers"])
 	readPolicy(&c, sections["policy"])
+	readOIDC(&c, sections["oidc"])
 	l.readTrust(&c, sections["trusted_projects"])
 	return c, doc.Problems()
 }
