@@ -45,6 +45,8 @@ func leastRole(method, path string, stated []store.Role) store.Role {
 func (s *Server) admit(method, path string, stated []store.Role) echo.MiddlewareFunc {
 	path = strings.TrimPrefix(path, apiPrefix)
 	least, checkRecord := leastRole(method, path, stated), s.recordCheck(method, path)
+	_, parameter, _ := strings.Cut(path, "/:")
+	parameter, _, _ = strings.Cut(parameter, "/")
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			who, err := s.authenticate(c.Request().Context(), c.Request())
@@ -58,7 +60,7 @@ func (s *Server) admit(method, path string, stated []store.Role) echo.Middleware
 			if err := Need(c, least); err != nil {
 				return err
 			}
-			if err := checkRecord(c, c.Param("id")); err != nil {
+			if err := checkRecord(c, c.Param(parameter)); err != nil {
 				return err
 			}
 			return next(c)
@@ -66,14 +68,14 @@ func (s *Server) admit(method, path string, stated []store.Role) echo.Middleware
 	}
 }
 
-// recordCheck covers the thread, run or card that a route's path names.
+// recordCheck covers the thread, run or card that a route's path names, whatever it calls the parameter.
 func (s *Server) recordCheck(method, path string) func(c echo.Context, id string) error {
 	switch {
-	case under(path, "/threads/:id"):
+	case strings.HasPrefix(path, "/threads/:"):
 		return func(c echo.Context, id string) error { _, err := s.ownThread(c, id); return err }
-	case under(path, "/approvals/:id"):
+	case strings.HasPrefix(path, "/approvals/:"):
 		return func(c echo.Context, id string) error { _, err := s.readableCard(c, id); return err }
-	case under(path, "/runs/:id"):
+	case strings.HasPrefix(path, "/runs/:"):
 		return func(c echo.Context, id string) error {
 			run, err := s.readableRun(c, id)
 			if err == nil && method != http.MethodGet && !s.site(c).MayChange(run) {

@@ -32,7 +32,7 @@ type Token struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
-const tokenColumns = "tokens.id, kind, owner, label, created_at, expires_at"
+const tokenColumns = "tokens.id, kind, owner, label, created_at, expires_at" //nolint:gosec // names of columns, not a credential
 
 func (t *Token) fields() []any {
 	return []any{&t.ID, &t.Kind, &t.Owner, &t.Label, instant{&t.CreatedAt}, instant{&t.ExpiresAt}}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,9 +55,9 @@ func (s *Server) Do(method, path, body string, headers ...string) Reply {
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, strings.NewReader(body))
 	must(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)
-	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Del(headers[i]); headers[i+1] != "" {
-			request.Header.Set(headers[i], headers[i+1])
+	for pair := range slices.Chunk(headers, 2) {
+		if request.Header.Del(pair[0]); pair[1] != "" {
+			request.Header.Set(pair[0], pair[1])
 		}
 	}
 	request.Host = request.Header.Get("Host")
