@@ -67,34 +67,41 @@ func (s *Snapshot) Catalogue(ctx context.Context, task string) Catalogue {
 		}
 		return Catalogue{}
 	}
-	heading := "Skills:\n"
+	heading, line := "Skills:\n", nameLine
 	if slices.Contains(tools, toolRead) {
-		heading = "Skills. If one fits the task, call read_skill first and follow it.\n"
+		heading, line = "Skills. If one fits the task, read it first and follow it.\n", callLine
 	}
 	room := cmp.Or(s.options.CatalogueTokens, defaultCatalogueTokens)*bytesPerToken - len(heading)
-	if lines, all := list(skills, maxDescription*utf8.UTFMax, room); all {
+	if lines, all := list(skills, line, maxDescription*utf8.UTFMax, room); all {
 		return Catalogue{heading + lines, tools}
 	}
-	if lines, all := list(skills, shortDescription, room); all {
+	if lines, all := list(skills, line, shortDescription, room); all {
 		return Catalogue{heading + lines, tools}
 	}
 	footer := ""
 	if tools = s.options.toolNames(); slices.Contains(tools, toolSearch) {
 		footer = fmt.Sprintf("There are %d skills in all. Find others with search_skills.\n", len(skills))
 	}
-	lines, _ := list(s.relevant(ctx, task), shortDescription, room-len(footer))
+	lines, _ := list(s.relevant(ctx, task), line, shortDescription, room-len(footer))
 	return Catalogue{heading + lines + footer, tools}
 }
 
+func nameLine(name, description string) string { return "- " + name + ": " + description + "\n" }
+
+// callLine spells the call out, since a small model takes a bare name for a tool's.
+func callLine(name, description string) string {
+	return fmt.Sprintf(`- %s {"name": %q, "arguments": {"name": %q}}`+"\n", description, toolRead, name)
+}
+
 // list gives a line for each skill until room, in bytes, runs out.
-func list(skills []*Skill, longest, room int) (lines string, all bool) {
+func list(skills []*Skill, word func(name, description string) string, longest, room int) (lines string, all bool) {
 	var out strings.Builder
 	for _, skill := range skills {
 		description := strings.Join(strings.Fields(skill.Description), " ")
 		if len(description) > longest {
 			description = strings.ToValidUTF8(description[:longest], "") + "…"
 		}
-		line := "- " + skill.Name + ": " + description + "\n"
+		line := word(skill.Name, description)
 		if out.Len()+len(line) > room {
 			return out.String(), false
 		}

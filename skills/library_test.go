@@ -100,7 +100,11 @@ func TestCatalogue(t *testing.T) {
 	f := setUp(t, map[string]string{user + "pdf/SKILL.md": header("pdf", "|\n  Fill in\n  forms."), user + "mail/SKILL.md": header("mail", "Write letters.")})
 	s := f.open().Snapshot()
 	small := s.Catalogue(t.Context(), "forms")
-	if !strings.HasSuffix(small.Prompt, "\n- mail: Write letters.\n- pdf: Fill in forms.\n") || small.Prompt != s.Catalogue(t.Context(), "letters").Prompt ||
+	const lines = `
+- Write letters. {"name": "read_skill", "arguments": {"name": "mail"}}
+- Fill in forms. {"name": "read_skill", "arguments": {"name": "pdf"}}
+`
+	if !strings.HasSuffix(small.Prompt, lines) || small.Prompt != s.Catalogue(t.Context(), "letters").Prompt ||
 		!slices.Equal(small.Tools, []string{"read_skill", "read_skill_file", "list_skill_directory"}) {
 		t.Errorf("got %+v", small)
 	}
@@ -110,7 +114,7 @@ func TestCatalogue(t *testing.T) {
 	f.options.CatalogueTokens = 300
 	library := f.open()
 	large := library.Snapshot().Catalogue(t.Context(), "fill this form")
-	if len(large.Prompt) > 900 || !strings.HasPrefix(strings.Split(large.Prompt, "\n")[1], "- pdf:") || !slices.Contains(large.Tools, "search_skills") {
+	if len(large.Prompt) > 900 || !strings.HasPrefix(strings.Split(large.Prompt, "\n")[1], "- Fill in forms.") || !slices.Contains(large.Tools, "search_skills") {
 		t.Errorf("got %+v", large)
 	}
 	if found, err := f.call(t.Context(), library, "search_skills", `{"query":"a letter"}`); found != "- mail: Write letters.\n" || err != nil {

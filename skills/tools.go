@@ -105,6 +105,6 @@ func (l *Library) search(ctx context.Context, in searchArgs) (string, error) {
 	if len(found) == 0 {
 		return "No skill matches. Try other words, or do the task without a skill.", nil
 	}
-	lines, _ := list(found, shortDescription, defaultMaxOutput)
+	lines, _ := list(found, nameLine, shortDescription, defaultMaxOutput)
 	return lines, nil
 }

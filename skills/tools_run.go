@@ -87,7 +87,7 @@ func runningTool[In any](l *Library, name, description string, limits Limits, se
 type scriptArgs struct {
 	Name string   `json:"name"`
 	Path string   `json:"path"`
-	Args []string `json:"args,omitempty"`
+	Args []string `json:"args,omitempty" jsonschema:"Its arguments, such as the user's file"`
 }
 
 func (a scriptArgs) sentence() string {
