@@ -1,12 +1,7 @@
 package spec
 
 import (
-	"errors"
 	"io/fs"
-	"path"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"signoff/agents/tool"
@@ -47,8 +42,6 @@ func (a *Agent) ToolLine(name string) int { return max(a.toolLines[name], 1) }
 // ModelLine is the line of Source that names the model, or 1 if that is not known.
 func (a *Agent) ModelLine() int { return max(a.modelLine, 1) }
 
-var agentName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-
 // ParseAgent reads an agent file, whose name is the agent's. Its error is a Problems.
 func ParseAgent(path string, data []byte) (*Agent, error) {
 	agent, problems := parseAgent(path, data)
@@ -62,7 +55,7 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 	}
 	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "mode")
 	a := &Agent{
-		Name:        strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)),
+		Name:        doc.Name("agent"),
 		Description: strings.TrimSpace(fields["description"].Text()),
 		Prompt:      fields["prompt"].Text(),
 		Input:       fields["input"].Schema(),
@@ -73,9 +66,6 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 	a.readTools(fields["tools"])
 	a.readSkills(fields["skills"])
 	a.readModel(fields["model"])
-	if !agentName.MatchString(a.Name) {
-		doc.errorf(1, "the file's name is the agent's: rename it with 1 to 64 letters, digits, _ or -")
-	}
 	if a.Mode != "" && a.Mode != "chat" && a.Mode != "plan" {
 		fields["mode"].mustBe("chat or plan")
 	}
@@ -102,44 +92,12 @@ func (a *Agent) readModel(model *Node) {
 	}
 }
 
-// IsDefinition reports whether a folder's entry of this name is read as a
-// definition. Hidden files, which editors leave behind, are not.
-func IsDefinition(name string) bool {
-	extension := strings.ToLower(path.Ext(name))
-	return !strings.HasPrefix(name, ".") && (extension == ".yaml" || extension == ".yml")
-}
-
-// LoadAgents reads the agent files in dir, in order of name. A folder that does
-// not exist has none, and a broken file does not stop the others. label stands
-// for dir in each Source and Problem.
+// LoadAgents is LoadFolder for agents.
 func LoadAgents(fsys fs.FS, dir, label string) ([]*Agent, []Problem) {
-	entries, err := fs.ReadDir(fsys, dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, []Problem{{File: label, Line: 1, Message: "the folder cannot be read: " + err.Error()}}
-	}
-	var agents []*Agent
-	var problems []Problem
-	for _, entry := range entries {
-		if !IsDefinition(entry.Name()) {
-			continue
-		}
-		file := filepath.Join(label, entry.Name())
-		data, err := ReadFile(fsys, path.Join(dir, entry.Name()))
-		if err != nil {
-			problems = append(problems, Problem{File: file, Line: 1, Message: err.Error()})
-			continue
-		}
-		agent, found := parseAgent(file, data)
-		switch {
-		case agent == nil:
-			problems = append(problems, found...)
-		case slices.ContainsFunc(agents, func(other *Agent) bool { return other.Name == agent.Name }):
-			problems = append(problems, Problem{File: file, Line: 1, Message: "another file here defines " + agent.Name + " too; rename or remove one"})
-		default:
-			if label == BuiltIn {
-				agent.Source = BuiltIn
-			}
-			agents = append(agents, agent)
+	agents, problems := LoadFolder(fsys, dir, label, parseAgent)
+	for _, agent := range agents {
+		if label == BuiltIn {
+			agent.Source = BuiltIn
 		}
 	}
 	return agents, problems
