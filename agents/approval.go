@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"signoff/agents/plan"
+	"signoff/agents/policy"
 	"signoff/agents/tool"
 )
 
@@ -36,6 +37,8 @@ const (
 	CardLapsed CardStatus = "lapsed"
 	// CardWithdrawn needs no answer any more.
 	CardWithdrawn CardStatus = "withdrawn"
+	// CardExpired was not decided in the time that its rule gave.
+	CardExpired CardStatus = "expired"
 )
 
 // Verdict is a person's answer to a card.
@@ -87,8 +90,26 @@ type Approval struct {
 	Question *tool.Question `json:"question,omitempty"`
 	// Why says why a person is asked.
 	Why string `json:"why"`
-	// Renewed reports that an earlier card for this step lapsed.
-	Renewed bool `json:"renewed,omitempty"`
+	// Form is what a workflow's question asks for. Any other card takes its tool's parameters.
+	Form *tool.Schema `json:"form,omitempty"`
+	// Guard is the start of the tool's guard, and Targets are what the call is about.
+	Guard   string   `json:"guard,omitempty"`
+	Targets []string `json:"targets,omitempty"`
+	// Irreversible reports an effect that cannot be undone.
+	Irreversible bool `json:"irreversible,omitempty"`
+	// Renewed reports that an earlier card for this step lapsed, and Change is a diff from that card to this.
+	Renewed bool   `json:"renewed,omitempty"`
+	Change  string `json:"change,omitempty"`
+	// Carried is the call's digest after the plan's own earlier steps, if they changed it.
+	Carried string `json:"carried,omitempty"`
+
+	Terms policy.Terms `json:"terms,omitzero"`
+	// Askers are the run's owner and whoever edited the call.
+	Askers    []string  `json:"askers,omitempty"`
+	Votes     []Vote    `json:"votes,omitempty"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Grantable is the digest of the tool, if it may be allowed for the rest of the thread.
+	Grantable string `json:"grantable,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
 	ClosedAt  time.Time `json:"closed_at,omitzero"`
@@ -109,11 +130,13 @@ type Asker struct {
 	Agent    string `json:"agent"`
 	Mode     string `json:"mode"`
 	ThreadID string `json:"thread_id,omitempty"`
+	// Root is the run at the top of the tree that the card's run is in.
+	Root string `json:"root"`
 	// Request is the start of the person's message.
 	Request string `json:"request"`
 	// Position counts from 1 among the Of steps that were proposed together.
-	Position int `json:"position"`
-	Of       int `json:"of"`
+	Position int `json:"position,omitempty"`
+	Of       int `json:"of,omitempty"`
 	// Objections are the reviewer's open doubts about the plan.
 	Objections []string `json:"objections,omitempty"`
 }

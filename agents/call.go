@@ -21,17 +21,17 @@ const (
 )
 
 type result struct {
-	output json.RawMessage
-	err    error
+	output, memo json.RawMessage
+	err          error
 	// cutShort reports that the tool gave up because its context ended, or did not return at all.
 	cutShort bool
 }
 
-// callTool records the intent, and only then acts.
+// callTool records the intent, and only then acts: outside flushes it first.
 func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
-	e, c, id, args, guard := j.engine, j.run.caller(), s.ID, intent.Args, intent.Guard
+	e, c, id, args, guard := j.engine, j.run.caller(s), s.ID, intent.Args, intent.Guard
 	intent.Guard = e.setup.Load().Secrets.Mask(guard)
-	if err := j.commit([]entry{{StepStarted, id, &intent}}); err != nil {
+	if err := j.stage([]entry{{StepStarted, id, &intent}}); err != nil {
 		return err
 	}
 	attempt := s.attempts
@@ -64,11 +64,11 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	case errors.Is(got.err, tool.ErrOutcomeUnknown) && !got.cutShort && !t.ReadOnly:
 		return j.askOutcome(s, e.ending(got).Error)
 	case !got.cutShort:
-		return j.commit(endStep(s, e.ending(got)))
+		return j.stage(endStep(s, e.ending(got)))
 	case !timedOut:
 		return nil // cancelled or shutting down: the step is settled as after a crash
 	case t.ReadOnly:
-		return j.commit(endStep(s, stepEnded{Status: Failed, Error: fmt.Sprintf("no result within its time limit of %v", timeLimit(t))}))
+		return j.stage(endStep(s, stepEnded{Status: Failed, Error: fmt.Sprintf("no result within its time limit of %v", timeLimit(t))}))
 	default:
 		return j.askOutcome(s, fmt.Sprintf("no result within its time limit of %v, so it may or may not have had its effect", timeLimit(t)))
 	}
@@ -76,7 +76,9 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 
 func runTool(ctx context.Context, t *tool.Tool, args json.RawMessage) (got result) {
 	defer recoverInto(&got.err)
-	got.output, got.err = t.Run(ctx, args)
+	call := tool.CallOf(ctx)
+	call.KeepMemo = func(memo json.RawMessage) { got.memo = memo }
+	got.output, got.err = t.Run(tool.WithCall(ctx, call), args)
 	got.cutShort = got.err != nil && ctx.Err() != nil
 	return got
 }
@@ -107,6 +109,9 @@ func (e *Engine) ending(got result) stepEnded {
 	end := stepEnded{Status: Succeeded}
 	if len(got.output) > 0 {
 		end.Output = secrets.MaskJSON(got.output)
+	}
+	if got.memo != nil {
+		end.Memo = secrets.MaskJSON(got.memo)
 	}
 	if got.err != nil {
 		end.Status, end.Error = Failed, secrets.Mask(got.err.Error())
@@ -140,13 +145,20 @@ func (e *Engine) awaitLateResult(runID, stepID string, attempt int, done <-chan 
 // recoverStep settles a step that the journal shows as started, and that nobody is running.
 func (j *journal) recoverStep(s *Step) error {
 	intent := s.lastStart
-	r := j.engine.setup.Load().permit(j.run.caller(), s.Call.Tool, intent.Args)
+	id, seq := s.ID, s.lastChange
+	if settle := j.engine.setup.Load().Settle; settle != nil && j.engine.Tool(s.Call.Tool) == nil {
+		if err := j.outside(j.engine.working, settle); err != nil || !j.undisturbed(id, seq) {
+			return err
+		}
+		s = j.run.Step(id)
+	}
+	r := j.engine.permit(j.engine.setup.Load(), j.run.caller(s), s.Call.Tool, intent.Args)
 	switch {
-	case intent.Repeatable && r.refusal == nil && toolDigest(r.tool) == intent.Tool && s.attempts < maxAttempts:
+	case intent.Repeatable && r.refusal == nil && toolDigest(r.tool) == intent.Tool && s.attempts-s.failures < maxAttempts:
 		intent.Authority = "repeated after an interruption, which is safe for this tool"
 		return j.callTool(s, r.tool, intent)
 	case intent.ReadOnly:
-		return j.commit(endStep(s, stepEnded{Status: Failed, Error: "the call was interrupted, and cannot be repeated"}))
+		return j.stage(endStep(s, stepEnded{Status: Failed, Error: "the call was interrupted, and cannot be repeated"}))
 	default:
 		return j.askOutcome(s, interrupted)
 	}
@@ -160,5 +172,5 @@ func (j *journal) askOutcome(s *Step, reason string) error {
 	}
 	card := j.run.newCard(s, s.Call, r, CardOpen)
 	card.Kind = KindOutcome
-	return j.commit([]entry{{StepEnded, s.ID, &stepEnded{Status: Unknown, Error: reason}}, {CardMade, s.ID, card}})
+	return j.stage([]entry{{StepEnded, s.ID, &stepEnded{Status: Unknown, Error: reason}}, {CardMade, s.ID, card}})
 }

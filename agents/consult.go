@@ -37,19 +37,19 @@ type consultation struct {
 func (j *journal) consult(work func(context.Context, *plan.Session) error, use func() error) error {
 	r := j.run
 	c := &consultation{
-		journal: j, caller: r.caller(), definition: r.Definition, scope: r.promptScope(),
+		journal: j, caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
 		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed,
 	}
 	if last := lastOf(r.Exchanges); last != nil {
 		c.model = last.Model
 	}
 	var failure error
-	rejections := r.rejections()
+	rejections := r.rejections
 	if err := j.outside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
 		return err
 	}
 	switch {
-	case j.run.stopping != "" || j.engine.working.Err() != nil || j.run.rejections() != rejections:
+	case j.run.stopping != nil || j.engine.working.Err() != nil || j.run.rejections != rejections:
 		return nil
 	case failure != nil:
 		if errors.Is(failure, llm.ErrNoModel) || errors.Is(failure, llm.ErrUnreachable) {
@@ -67,6 +67,9 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 		settle(ctx)
 	}
 	s := e.setup.Load()
+	if c.caller.Origin == OriginSchedule || c.caller.Origin == OriginWebhook {
+		ctx = llm.InBackground(ctx)
+	}
 	c.model = cmp.Or(c.model, e.defaultModel(ctx))
 	server, name, err := s.server(c.model)
 	if err != nil {
@@ -100,7 +103,7 @@ func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.S
 			return c.ask(ctx, model, role, req)
 		},
 		Denied: func(name string, args json.RawMessage) string {
-			if refusal := s.permit(c.caller, name, args).refusal; refusal != nil {
+			if refusal := c.journal.engine.permit(s, c.caller, name, args).refusal; refusal != nil {
 				return refusal.Error()
 			}
 			return ""

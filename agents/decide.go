@@ -1,10 +1,13 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 const maxNoteBytes = 8 << 10
@@ -20,28 +23,40 @@ type Decision struct {
 	// Note goes to the model. With Reject in a plan, it asks for a new revision.
 	Note string
 	By   string
+	// Grant, with Approve, lets the tool run unasked for the rest of the thread.
+	Grant bool
 }
 
-// Decide answers a card, and returns its run's id. Of two decisions on one card
+// Decide answers a card, and returns the id of its run's root. Of two decisions on one card
 // the first holds, and the second gets ErrConflict. After ErrInvalid the card is still open.
 func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (runID string, err error) {
 	row, err := e.db.Approval(ctx, approvalID)
 	if err != nil {
 		return "", missing(err, "approval", approvalID)
 	}
+	runID = cmp.Or(row.RootID, row.RunID)
 	var edit *edited
 	if d.Args != nil || d.Verdict == Edit || d.Verdict == Answer {
 		if edit, err = e.examineEdit(ctx, row.RunID, approvalID, d); err != nil {
-			return row.RunID, err
+			return runID, err
 		}
 	}
-	return row.RunID, e.withJournal(ctx, row.RunID, func(j *journal) error {
+	return runID, e.withJournal(ctx, row.RunID, func(j *journal) error {
 		card := j.run.Approval(approvalID)
 		if err := j.run.accepts(card, d); err != nil {
 			return err
 		}
 		defer e.waker.wake(j.id)
-		return j.commit(j.run.answerEntries(card, d, edit))
+		if d.Verdict == Approve && edit == nil {
+			if err := card.RefusesVote(d.By); err != nil {
+				return err
+			}
+		}
+		if !d.Grant {
+			return j.commit(j.run.answerEntries(card, d, edit))
+		}
+		defer e.Publish(TopicGrants)
+		return j.commit(j.run.answerEntries(card, d, edit), j.run.grant(card, d.By))
 	})
 }
 
@@ -51,8 +66,10 @@ func (r *Run) accepts(card *Approval, d Decision) error {
 		return Refuse(ErrConflict, "%s has already decided this card: %s", card.DecidedBy, card.Verdict)
 	case !card.Undecided():
 		return Refuse(ErrConflict, "this card is %s: %s", card.Status, card.Closure)
-	case r.stopping != "":
-		return Refuse(ErrConflict, "this card is withdrawn: %s", r.stopping)
+	case r.stopping != nil:
+		return Refuse(ErrConflict, "this card is withdrawn: %s", r.stopping.Reason)
+	case !card.ExpiresAt.IsZero() && time.Now().After(card.ExpiresAt):
+		return Refuse(ErrConflict, "this card has expired")
 	case !slices.Contains(card.Kind.Verdicts(), d.Verdict):
 		return Refuse(ErrInvalid, "a card of kind %s takes one of the decisions %v, not %q", card.Kind, card.Kind.Verdicts(), d.Verdict)
 	case d.Digest == "":
@@ -63,6 +80,10 @@ func (r *Run) accepts(card *Approval, d Decision) error {
 		return Refuse(ErrTooLarge, "a note may have %d bytes, and this one has %d: shorten it", maxNoteBytes, len(d.Note))
 	case d.Args != nil && d.Verdict != Approve && d.Verdict != Edit && d.Verdict != Answer:
 		return Refuse(ErrInvalid, "the decision %s takes no args", d.Verdict)
+	case d.Args != nil && r.Kind == KindUndo && !sameJSON(d.Args, card.Args):
+		return Refuse(ErrInvalid, "an undo cannot be edited: approve, skip or reject it")
+	case d.Grant && (d.Verdict != Approve || card.Grantable == ""):
+		return Refuse(ErrInvalid, "a tool is allowed for a thread by approving a call in it that no rule covers")
 	case d.Args == nil && (d.Verdict == Edit || d.Verdict == Answer):
 		return Refuse(ErrInvalid, "the decision %s needs args", d.Verdict)
 	}
@@ -71,11 +92,14 @@ func (r *Run) accepts(card *Approval, d Decision) error {
 
 // answerEntries records an approval with new arguments as an edit, a new card and
 // its approval, so that what ran always has a card of its own. If the target has
-// moved since the person looked, the new card waits for them.
+// moved since the person looked, or its rule wants others, the new card waits.
 func (r *Run) answerEntries(card *Approval, d Decision, edit *edited) []entry {
 	answer := &cardAnswered{ID: card.ID, Digest: card.Digest, Verdict: d.Verdict, By: d.By, Note: strings.TrimSpace(d.Note)}
 	entries := []entry{{CardAnswered, card.StepID, answer}}
-	if edit == nil {
+	switch {
+	case edit == nil && d.Verdict == Approve:
+		return []entry{card.vote(d.By, answer.Note)}
+	case edit == nil:
 		return entries
 	}
 	answer.Call, answer.Sentence = &edit.call, edit.ruling.sentence
@@ -84,11 +108,14 @@ func (r *Run) answerEntries(card *Approval, d Decision, edit *edited) []entry {
 	}
 	answer.Verdict = Edit
 	next := r.newCard(r.Step(card.StepID), edit.call, edit.ruling, card.Status)
-	if edit.stale {
-		next.Renewed = true
-		return append(entries, entry{CardMade, card.StepID, next})
+	next.Askers = append(next.Askers, d.By)
+	if entries = append(entries, entry{CardMade, card.StepID, next}); edit.stale {
+		next.renews(card)
 	}
-	return append(entries,
-		entry{CardMade, card.StepID, next},
-		entry{CardAnswered, card.StepID, &cardAnswered{ID: next.ID, Digest: next.Digest, Verdict: Approve, By: d.By, Note: answer.Note}})
+	if edit.stale || next.RefusesVote(d.By) != nil {
+		return entries
+	}
+	return append(entries, next.vote(d.By, answer.Note))
 }
+
+func sameJSON(a, b json.RawMessage) bool { return reflect.DeepEqual(objectOf(a), objectOf(b)) }

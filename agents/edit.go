@@ -23,7 +23,7 @@ type edited struct {
 // examineEdit runs outside the journal's lock, since a tool's look ahead may be
 // slow. It returns nil for an approval whose arguments are the card's own.
 func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d Decision) (*edited, error) {
-	r, err := e.Run(ctx, runID)
+	r, err := e.replay(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +31,16 @@ func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d De
 	if err := r.accepts(card, d); err != nil {
 		return nil, err
 	}
-	t := e.setup.Load().granted(r.Definition.Agent, card.Call.Tool)
-	if t == nil {
+	if card.Form != nil {
+		answer, err := card.Form.Check(d.Args)
+		if err != nil {
+			return nil, Refuse(ErrInvalid, "the answer does not fit the question: %v", err)
+		}
+		return &edited{call: plan.Call{Args: answer}, ruling: ruling{sentence: card.Sentence}}, nil
+	}
+	c := r.caller(r.Step(card.StepID))
+	t, err := e.toolFor(e.setup.Load(), c, card.Call.Tool)
+	if err != nil {
 		return nil, Refuse(ErrInvalid, "the tool %s has been turned off: skip or reject this step", card.Call.Tool)
 	}
 	call, err := card.withArgs(t, d.Args)
@@ -45,7 +53,7 @@ func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d De
 	if d.Verdict == Approve && (bytes.Equal(call.Args, card.Args) || bytes.Equal(call.Args, card.Call.Args)) {
 		return nil, nil
 	}
-	edit := &edited{call: call, ruling: e.examine(ctx, r.caller(), card.StepID, call)}
+	edit := &edited{call: call, ruling: e.examine(ctx, c, card.StepID, call)}
 	switch {
 	case edit.ruling.refusal != nil:
 		return nil, Refuse(ErrInvalid, "%v", edit.ruling.refusal)
@@ -53,7 +61,7 @@ func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d De
 	case edit.ruling.question != nil:
 		return nil, Refuse(ErrInvalid, "%v", edit.ruling.question)
 	default:
-		edit.stale = e.examine(ctx, r.caller(), card.StepID, card.Call).digest != card.Digest
+		edit.stale = !card.describes(e.examine(ctx, c, card.StepID, card.Call).digest)
 	}
 	return edit, nil
 }

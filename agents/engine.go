@@ -6,6 +6,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -22,6 +23,7 @@ type Engine struct {
 	journals journals
 	waker    waker
 	models   modelState
+	started  atomic.Bool
 	// streams maps a run's id to the *stream that its model is writing.
 	streams sync.Map
 
@@ -45,7 +47,8 @@ func New(db *store.DB) *Engine {
 // Start takes up the runs that were under way when the last engine stopped, and
 // loads the default model in the background.
 func (e *Engine) Start(ctx context.Context) error {
-	if err := e.waker.start(ctx); err != nil {
+	e.started.Store(true)
+	if err := cmp.Or(e.waker.start(ctx), e.wakeParked(ctx)); err != nil {
 		return fmt.Errorf("resume runs: %w", err)
 	}
 	e.background.Go(e.preload)

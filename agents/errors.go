@@ -10,10 +10,11 @@ import (
 // The kinds of refusal. An error that is one of these changed nothing, and its
 // text is meant for the person who asked.
 var (
-	ErrNotFound = store.ErrNotFound
-	ErrConflict = store.ErrConflict
-	ErrInvalid  = errors.New("invalid")
-	ErrTooLarge = errors.New("too large")
+	ErrNotFound  = store.ErrNotFound
+	ErrConflict  = store.ErrConflict
+	ErrInvalid   = errors.New("invalid")
+	ErrForbidden = errors.New("forbidden")
+	ErrTooLarge  = errors.New("too large")
 )
 
 type refusal struct {

@@ -7,6 +7,7 @@ import (
 
 	"signoff/agents/llm"
 	"signoff/agents/plan"
+	"signoff/agents/workflow"
 	"signoff/store"
 )
 
@@ -31,6 +32,13 @@ const (
 	CardReached    EventType = "card.reached"
 	CardAnswered   EventType = "card.answered"
 	CardClosed     EventType = "card.closed"
+	CardVoted      EventType = "card.voted"
+	CardCarried    EventType = "card.carried"
+	ChildStarted   EventType = "child.started"
+	StepBegun      EventType = "step.begun"
+	StepRetried    EventType = "step.retried"
+	StateSet       EventType = "state.set"
+	RunParked      EventType = "run.parked"
 )
 
 // Event is one entry of a run's journal.
@@ -97,13 +105,27 @@ func emptyChange(kind EventType) change {
 		return &cardAnswered{}
 	case CardClosed:
 		return &cardClosed{}
+	case CardVoted:
+		return &cardVoted{}
+	case CardCarried:
+		return &cardCarried{}
+	case ChildStarted:
+		return &childStarted{}
+	case StepBegun:
+		return &stepBegun{}
+	case StepRetried:
+		return &stepRetried{}
+	case StateSet:
+		return &stateSet{}
+	case RunParked:
+		return &runParked{}
 	}
 	return nil
 }
 
 // fold replays a journal. The row gives what never changes, and the epoch.
 func fold(row store.Run, events []store.Event) (*Run, error) {
-	r := &Run{Run: row}
+	r := &Run{Run: row, reported: !row.EndedAt.IsZero() && row.WakeAt.IsZero()}
 	r.EndedAt = time.Time{}
 	for _, stored := range events {
 		c := emptyChange(EventType(stored.Type))
@@ -121,9 +143,8 @@ func fold(row store.Run, events []store.Event) (*Run, error) {
 
 func (r *Run) apply(stored store.Event, c change) {
 	e := Event{Seq: stored.Seq, At: stored.At, Type: EventType(stored.Type), Step: stored.Step, Data: stored.Data}
-	var step *Step
-	if e.Step != "" {
-		step = r.Step(e.Step)
+	step := r.Step(e.Step)
+	if step != nil {
 		step.lastChange = e.Seq
 	}
 	c.apply(r, step, &e)
@@ -133,26 +154,38 @@ func (r *Run) apply(stored store.Event, c change) {
 // updateStatus derives an open run's status and wake time from what it would do
 // next, so they are always written with the event that caused them.
 func (r *Run) updateStatus() {
-	r.WakeAt = time.Time{}
-	if r.Ended() {
-		return
+	next := r.agenda(time.Now(), nil)
+	r.Active, r.WakeAt = next.active, next.wakeAt
+	switch {
+	case next.do != nil || r.Ended() && r.ParentID != "" && !r.reported:
+		r.WakeAt = r.CreatedAt
+	case r.Parked != "" && !r.Ended():
+		r.WakeAt = store.Parked
 	}
-	r.Status = string(Waiting)
-	if task, _ := r.next(); task != nil {
-		r.Status, r.WakeAt = string(Running), r.CreatedAt
-	}
-	if len(r.Events) == 1 {
+	switch {
+	case r.Ended():
+	case len(r.Events) == 1:
 		r.Status = string(Queued)
+	case r.Active:
+		r.Status = string(Running)
+	default:
+		r.Status = string(Waiting)
 	}
 }
 
-func (d *Definition) apply(r *Run, _ *Step, _ *Event) { r.Definition = *d }
+func (d *Definition) apply(r *Run, _ *Step, _ *Event) {
+	if r.Definition = *d; d.Bundle != nil {
+		r.flow, r.Shared, r.decoded = &lane{nodes: r.Workflow().Steps}, d.Shared, workflow.Decoded{}
+	}
+}
 
 type runStopping struct {
 	Reason string `json:"reason"`
+	// As is the status that the run will end with.
+	As Status `json:"as"`
 }
 
-func (c *runStopping) apply(r *Run, _ *Step, e *Event) { r.stopping, e.Reason = c.Reason, c.Reason }
+func (c *runStopping) apply(r *Run, _ *Step, e *Event) { r.stopping, e.Reason = c, c.Reason }
 
 type runEnded struct {
 	Status Status          `json:"status"`
@@ -228,5 +261,7 @@ func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
 		})
 	}
 	r.Proposals = append(r.Proposals, e.Proposal)
-	r.Steps = append(r.Steps, e.Proposal.Steps...)
+	for _, s := range e.Proposal.Steps {
+		r.addStep(s)
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"signoff/agents/plan"
 	"signoff/agents/tool"
+	"signoff/agents/workflow"
 )
 
 // The changes to one step and its cards.
@@ -35,6 +36,7 @@ type stepStarted struct {
 	Sentence   string          `json:"sentence"`
 	ReadOnly   bool            `json:"read_only,omitempty"`
 	Repeatable bool            `json:"repeatable,omitempty"`
+	Undoable   bool            `json:"undoable,omitempty"`
 	// Tool is the digest of the tool's definition.
 	Tool string `json:"tool"`
 	// Authority says who or what let the call run.
@@ -52,16 +54,29 @@ type stepEnded struct {
 	Status Status          `json:"status"`
 	Output json.RawMessage `json:"output,omitempty"`
 	Error  string          `json:"error,omitempty"`
+	// Memo is for the tool's undo.
+	Memo json.RawMessage `json:"memo,omitempty"`
+	// Effect reports that the step's child run had one.
+	Effect bool `json:"effect,omitempty"`
+	// Kept marks a result that was taken over from an earlier run.
+	Kept bool `json:"kept,omitempty"`
 }
 
-func (c *stepEnded) apply(_ *Run, s *Step, e *Event) {
+func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
+	if s.memo, s.Kept, s.ReadOnly = c.Memo, c.Kept, s.ReadOnly && !c.Effect; c.Status == Failed {
+		s.repeatable = s.Status == Running && (s.lastStart.Repeatable || s.ChildID != "" && !c.Effect)
+		s.failures++
+	}
+	if c.Status == Succeeded && s.Node != nil && s.Node.Kind == workflow.Function {
+		r.Shared, s.Shared = c.Output, c.Output
+	}
 	s.Status, s.Output, s.Error, s.EndedAt, s.Outlook = c.Status, c.Output, c.Error, e.At, ""
 	e.Status, e.Value, e.Reason = c.Status, tool.Text(c.Output), c.Error
 }
 
 func (a *Approval) apply(r *Run, s *Step, e *Event) {
 	a.CreatedAt, a.early, e.Card = e.At, a.Status == CardAhead, a
-	r.Approvals = append(r.Approvals, a)
+	r.Approvals, r.cards = append(r.Approvals, a), append(r.cards, a)
 	if a.Kind == KindOutcome {
 		s.Outcome = a
 		return
@@ -69,6 +84,7 @@ func (a *Approval) apply(r *Run, s *Step, e *Event) {
 	s.Card, s.Args, s.Sentence, s.lookedAt, s.Outlook = a, a.Args, a.Sentence, true, ""
 	if a.Status == CardOpen {
 		s.Status = Waiting
+		a.open(e.At)
 	}
 }
 
@@ -79,7 +95,8 @@ type cardReached struct {
 
 func (c *cardReached) apply(r *Run, s *Step, e *Event) {
 	e.Card = r.Approval(c.ID)
-	e.Card.Status, e.Card.early, s.Status = CardOpen, false, Waiting
+	e.Card.early, s.Status = false, Waiting
+	e.Card.open(e.At)
 }
 
 type cardAnswered struct {
@@ -98,18 +115,25 @@ func (c *cardAnswered) apply(r *Run, s *Step, e *Event) {
 	card.Status, card.Verdict, card.DecidedBy, card.Note, card.ClosedAt = CardDecided, c.Verdict, c.By, c.Note, e.At
 	e.Card = card
 	switch c.Verdict {
-	case Approve, Retry:
+	case Approve:
+		s.Status, card.Votes = Pending, append(card.Votes, Vote{By: c.By, At: e.At, Note: c.Note})
+	case Retry:
 		s.Status = Pending
 	case Edit, Answer:
+		s.editors = append(s.editors, c.By)
 		s.Status, s.Call, s.Args, s.Sentence, s.Edited, s.lookedAt = Pending, *c.Call, c.Call.Args, c.Sentence, true, false
-		e.Value = string(c.Call.Args)
+		if e.Value = string(c.Call.Args); card.Form != nil {
+			s.Status, s.Output, s.Edited = Succeeded, c.Call.Args, false
+		}
 	case Reject:
 		s.Status = Rejected
+		r.rejections++
 	case Skip:
 		s.Status = Skipped
 	case Done:
 		s.Status, s.Error = Succeeded, ""
 	case Fail:
+		s.repeatable = false
 		s.Status, s.Error = Failed, cmp.Or(c.Note, "marked as failed by "+c.By)
 	}
 	if s.Settled() {

@@ -8,33 +8,85 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"time"
 
 	"signoff/agents/plan"
 	"signoff/store"
 )
 
-// task is one piece of a run's work. It is called with the journal locked, and
-// either commits something or finds that it was overtaken.
-type task func(j *journal, s *Step) error
-
-// advance does a run's tasks until it waits for a person or ends.
+// advance does a run's tasks until it waits or ends.
 func (e *Engine) advance(runID string) error {
+	var unreported *outcome
 	err := e.withJournal(e.acting, runID, func(j *journal) error {
-		for e.working.Err() == nil {
-			do, step := j.run.next()
-			if do == nil {
-				return nil
-			}
-			if err := j.attempt(do, step); err != nil {
-				return err
-			}
+		err := j.work()
+		if r := j.run; err == nil && r.Ended() && !r.WakeAt.IsZero() {
+			unreported = r.outcome()
 		}
-		return nil
+		return err
 	})
+	if err == nil && unreported != nil {
+		err = e.report(unreported)
+	}
 	if errors.Is(err, ErrNotFound) {
-		return nil // it ended, and was deleted with its thread
+		return nil // it ended, and was deleted
 	}
 	return err
+}
+
+// work returns only when no task is under way, so a run never has two executors.
+func (j *journal) work() error {
+	for {
+		next := &agenda{}
+		if j.fault == nil && j.engine.working.Err() == nil {
+			if j.fault = j.refresh(j.engine.acting); j.fault == nil {
+				j.fault = j.park()
+			}
+			if j.fault == nil {
+				next = j.run.agenda(time.Now(), j.busy)
+			}
+		}
+		switch {
+		case next.beside:
+			j.spawn(next.do, next.step)
+		case next.do != nil:
+			j.note(j.attempt(next.do, next.step))
+		case len(j.busy) > 0:
+			j.note(j.flush())
+			j.idle(next.wakeAt)
+		default:
+			j.note(j.flush())
+			fault := j.fault
+			j.fault = nil
+			return fault
+		}
+	}
+}
+
+func (j *journal) note(err error) { j.fault = cmp.Or(j.fault, err) }
+
+// spawn hands the lock to a task, which so begins in the state that it was chosen in.
+func (j *journal) spawn(do task, s *Step) {
+	j.busy[s.ID] = true
+	go func() {
+		defer j.mu.Unlock()
+		j.note(j.attempt(do, s))
+		delete(j.busy, s.ID)
+		j.signal()
+	}()
+	j.mu.Lock()
+}
+
+func (j *journal) idle(until time.Time) {
+	var deadline <-chan time.Time
+	if !until.IsZero() {
+		deadline = time.After(time.Until(until))
+	}
+	j.mu.Unlock()
+	defer j.mu.Lock()
+	select {
+	case <-j.changed:
+	case <-deadline:
+	}
 }
 
 // attempt fails the run if its task panics. Left due, it would take the process
@@ -46,54 +98,27 @@ func (j *journal) attempt(do task, s *Step) (err error) {
 			return
 		}
 		slog.Error("a run panicked", "run", j.id, "cause", cause, "stack", string(debug.Stack()))
-		j.outdated = true
-		if err = j.refresh(context.Background()); err == nil && !j.run.Ended() {
-			err = j.end(runEnded{Status: Failed, Error: "a fault in Signoff or in a tool stopped the run; the server's log has the details"})
+		j.discard()
+		if err = j.refresh(context.Background()); err != nil || j.run.Ended() {
+			return
+		}
+		const reason = "a fault in Signoff or in a tool stopped the run; the server's log has the details"
+		if j.run.stopping == nil {
+			err = j.halt(runStopping{reason, Failed})
+		} else {
+			err = j.end(runEnded{Status: Failed, Error: reason})
 		}
 	}()
 	return do(j, s)
 }
 
-// next says what the run does next, from its state alone. Nil means nothing:
-// it has ended, or only a person can move it.
-func (r *Run) next() (task, *Step) {
-	switch {
-	case r.Ended():
-		return nil, nil
-	case r.stopping != "":
-		return (*journal).endCancelled, nil
-	case r.Kind == ModePlan:
-		return r.nextInPlan()
-	default:
-		return r.nextInChat()
-	}
-}
-
-// task is what a step needs once its turn has come.
-func (s *Step) task() task {
-	switch {
-	case s.Status == Running:
-		return (*journal).recoverStep
-	case s.Status != Pending:
-		return nil
-	case len(s.Call.Open) > 0 && s.Call.Problem == "":
-		return (*journal).fillStep
-	default:
-		return (*journal).passGate
-	}
-}
-
-func (j *journal) endCancelled(*Step) error {
-	return j.end(runEnded{Status: Cancelled, Error: j.run.stopping})
-}
-
 // end closes the run and, in the same transaction, adds what happened to its thread.
 func (j *journal) end(end runEnded) error {
 	entries := abandon(j.run.Steps, "not run: "+cmp.Or(end.Error, "the run ended"))
+	if j.run.ThreadID == "" {
+		return j.stage(append(entries, entry{RunEnded, "", &end}))
+	}
 	return j.commit(append(entries, entry{RunEnded, "", &end}), func(tx *store.Tx) error {
-		if j.run.ThreadID == "" {
-			return nil
-		}
 		rows, err := messageRows(j.run.transcript(), j.run.Turn, j.run.ID)
 		if err != nil {
 			return err
@@ -112,7 +137,7 @@ func (j *journal) propose(text string, calls []plan.Call, objections []string) e
 		}
 		proposal.Steps = append(proposal.Steps, step)
 	}
-	return j.commit([]entry{{CallsProposed, "", proposal}})
+	return j.stage([]entry{{CallsProposed, "", proposal}})
 }
 
 func (e *Engine) describe(call plan.Call) string {

@@ -15,18 +15,26 @@ import (
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/secret"
+	"signoff/agents/workflow"
 	"signoff/store"
 )
 
 // caller is what the gate needs of a run. It is a copy, and so safe outside the lock.
 type caller struct {
 	store.Run
+	// agent is nil for a workflow's own step, which has node.
 	agent    *spec.Agent
+	node     *workflow.Step
 	askReads bool
 }
 
-func (r *Run) caller() caller {
-	return caller{Run: r.Run, agent: r.Definition.Agent, askReads: r.Definition.AskReads}
+// caller takes the step that calls, or nil.
+func (r *Run) caller(s *Step) caller {
+	c := caller{Run: r.Run, agent: r.Definition.Agent, askReads: r.Definition.AskReads}
+	if s != nil {
+		c.node = s.Node
+	}
+	return c
 }
 
 // ruling is the gate's word on one call: it is refused, needs an answer, needs an
@@ -36,30 +44,64 @@ type ruling struct {
 	question *tool.Question
 	ask      bool
 	why      string
+	terms    policy.Terms
+	// ruled reports that a rule decided, and grantable that a thread's grant could.
+	ruled, grantable bool
 
 	tool *tool.Tool
 	tool.Prepared
-	sentence, digest string
+	sentence, digest, shownGuard string
+}
+
+// toolFor returns the tool as this caller may use it.
+func (e *Engine) toolFor(s *setup, c caller, name string) (*tool.Tool, error) {
+	t := s.tools[name]
+	switch {
+	case c.agent != nil && s.granted(c.agent, name) == nil:
+		return nil, fmt.Errorf("the agent %s has no tool %q", c.agent.Name, name)
+	case t == nil:
+		return nil, fmt.Errorf("there is no tool %q any more", name)
+	case c.node != nil && c.node.Undoes != nil:
+		return e.undoTool(t, c.node.Undoes)
+	case c.node != nil && c.node.Timeout > 0:
+		limited := *t
+		limited.Timeout = c.node.Timeout
+		return &limited, nil
+	}
+	return t, nil
+}
+
+func (c caller) asPolicySees(t *tool.Tool, args json.RawMessage) policy.Call {
+	call := policy.Call{Tool: t.Name, Args: args, ReadOnly: t.ReadOnly, Origin: c.Origin}
+	switch {
+	case c.agent != nil:
+		call.Agent = c.agent.Name
+	case c.node.Undoes != nil && c.node.Undoes.Agent != "":
+		call.Agent = c.node.Undoes.Agent
+	default:
+		call.Workflow = c.Agent
+	}
+	return call
 }
 
 // permit is the allow / ask / deny check. Nothing runs without it, not even Prepare.
-func (s *setup) permit(c caller, name string, args json.RawMessage) ruling {
-	t := s.granted(c.agent, name)
-	if t == nil {
-		return ruling{refusal: fmt.Errorf("the agent %s has no tool %q", c.agent.Name, name)}
+func (e *Engine) permit(s *setup, c caller, name string, args json.RawMessage) ruling {
+	t, err := e.toolFor(s, c, name)
+	if err != nil {
+		return ruling{refusal: err}
 	}
 	if secret.HoldsMask(string(args)) {
 		return ruling{refusal: errors.New("the arguments hold a masked secret, which would be used in place of the real value")}
 	}
 	t = t.For(args)
-	verdict := s.Policy.Decide(policy.Call{Tool: name, Args: args, ReadOnly: t.ReadOnly, Agent: c.agent.Name, Origin: c.Origin})
+	verdict := s.Policy.Decide(c.asPolicySees(t, args))
 	switch {
 	case verdict.Action == policy.Deny:
 		return ruling{refusal: fmt.Errorf("denied by policy: %s", verdict.Reason)}
 	case verdict.Action == policy.Allow && t.ReadOnly && c.askReads:
 		return ruling{tool: t, ask: true, why: "This thread asks before read-only steps too."}
 	}
-	return ruling{tool: t, ask: verdict.Action != policy.Allow, why: verdict.Reason}
+	return ruling{tool: t, ask: verdict.Action != policy.Allow, why: verdict.Reason, terms: verdict.Terms, ruled: verdict.Ruled}
 }
 
 // examine takes a call through schema, policy and the tool's look ahead.
@@ -69,12 +111,12 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		s.Settle(ctx)
 		s = e.setup.Load()
 	}
-	t := s.granted(c.agent, call.Tool)
+	t, err := e.toolFor(s, c, call.Tool)
 	switch {
 	case call.Problem != "":
 		return ruling{refusal: errors.New(call.Problem)}
-	case t == nil:
-		return s.permit(c, call.Tool, call.Args)
+	case err != nil:
+		return ruling{refusal: err}
 	case call.Question != "":
 		return questionRuling(t, call.Args, &tool.Question{Text: call.Question})
 	}
@@ -83,7 +125,7 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		if err != nil {
 			return ruling{refusal: fmt.Errorf("the arguments do not fit %s: %w", t.Name, err)}
 		}
-		r := s.permit(c, t.Name, args)
+		r := e.permit(s, c, t.Name, args)
 		r.Args = args
 		return r
 	}
@@ -97,20 +139,26 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
 		}
 		if prepared.Args != nil {
-			// A rule about the name holds, and so does one about the id it led to.
-			if final := checked(prepared.Args); final.refusal != nil || final.ask || !r.ask {
-				r = final
-			} else {
-				r.Args = final.Args
-			}
+			r = r.and(checked(prepared.Args))
 		}
+		r.Targets, r.shownGuard = prepared.Targets, s.Secrets.Mask(prepared.Guard)
 		r.Irreversible, r.Guard, r.Preview = prepared.Irreversible, prepared.Guard, maskPreview(s.Secrets, prepared.Preview)
 	}
 	if r.refusal == nil {
 		r.sentence = cmp.Or(r.Preview.Sentence, t.Describe(r.Args))
 		r.digest = digest(toolDigest(t), string(r.Args), r.Guard)
+		e.applyGrant(ctx, c, &r)
 	}
 	return r
+}
+
+// and gives the stricter of two rulings on one call: a rule about a name holds, and so does one about the id it led to.
+func (r ruling) and(final ruling) ruling {
+	if r.ask && (!final.ask || r.ruled && !final.ruled) {
+		final.ask, final.why, final.ruled = true, r.why, r.ruled
+	}
+	final.terms = final.terms.And(r.terms)
+	return final
 }
 
 func questionRuling(t *tool.Tool, args json.RawMessage, question *tool.Question) ruling {

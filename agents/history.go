@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,6 +23,23 @@ func (e *Engine) Run(ctx context.Context, id string) (*Run, error) {
 }
 
 func (e *Engine) load(ctx context.Context, row store.Run) (*Run, error) {
+	r, err := e.replayRow(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	return r, e.adopt(ctx, r)
+}
+
+// replay is Run without the children.
+func (e *Engine) replay(ctx context.Context, id string) (*Run, error) {
+	row, err := e.db.Run(ctx, id)
+	if err != nil {
+		return nil, missing(err, "run", id)
+	}
+	return e.replayRow(ctx, row)
+}
+
+func (e *Engine) replayRow(ctx context.Context, row store.Run) (*Run, error) {
 	events, err := e.db.Events(ctx, row.ID)
 	if err != nil {
 		return nil, err
@@ -44,8 +62,8 @@ func (e *Engine) Wait(ctx context.Context, id string) (*Run, error) {
 			return nil, missing(err, "run", id)
 		}
 		over := ctx.Err() != nil || e.working.Err() != nil
-		if row.WakeAt.IsZero() || over {
-			if r, err := e.load(reading, row); err != nil || r.WakeAt.IsZero() || over {
+		if !working(row.Status) || over {
+			if r, err := e.load(reading, row); err != nil || !working(r.Status) || over {
 				return r, err
 			}
 		}
@@ -120,18 +138,13 @@ func (e *Engine) ModelRequest(ctx context.Context, r *Run, seq int) (req llm.Req
 	return joinRequest(parts)
 }
 
-func (r *Run) promptScope() string {
-	if r.ThreadID != "" {
-		return r.ThreadID
-	}
-	return r.ID
-}
+func (r *Run) promptScope() string { return cmp.Or(r.rootThread(), r.Root()) }
 
 // searchText is what the history finds a run by.
 func (r *Run) searchText() string {
-	const longest = 2000
-	parts := []string{r.Definition.Request, r.Error, tool.Text(r.Output)}
-	for _, s := range r.Steps {
+	const longest, mostSteps = 2000, 50
+	parts := []string{cmp.Or(r.Definition.Request, r.Title), string(r.Definition.Input[:min(len(r.Definition.Input), longest)]), r.Error, tool.Text(r.Output)}
+	for _, s := range r.Steps[:min(len(r.Steps), mostSteps)] {
 		parts = append(parts, s.Call.Tool, s.Sentence, string(s.Args[:min(len(s.Args), longest)]), s.Error, s.note())
 	}
 	return strings.Join(parts, "\n")

@@ -26,6 +26,9 @@ func (s *setup) granted(agent *spec.Agent, name string) *tool.Tool {
 
 // withSkills limits ctx to the skills that the agent had, and still has.
 func (s *setup) withSkills(ctx context.Context, agent *spec.Agent) context.Context {
+	if agent == nil {
+		return ctx
+	}
 	for _, version := range []*spec.Agent{agent, s.agents[agent.Name]} {
 		if version != nil && !version.HasAllSkills() {
 			ctx = skills.WithAllowed(ctx, version.Skills)

@@ -9,6 +9,7 @@ import (
 	"signoff/agents/plan"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
+	"signoff/agents/workflow"
 	"signoff/store"
 )
 
@@ -35,23 +36,40 @@ const (
 	ModePlan = "plan"
 )
 
+// The other kinds of run.
+const (
+	KindWorkflow = "workflow"
+	KindUndo     = "undo"
+)
+
 // Definition is what a run was started with. It is stored in the journal, so
 // editing an agent never changes a run in flight.
 type Definition struct {
-	Agent *spec.Agent `json:"agent"`
+	// Agent is nil for a workflow or an undo, which have Bundle and Workflow.
+	Agent *spec.Agent `json:"agent,omitempty"`
 	// Prompt is the agent's, filled from Input.
-	Prompt string          `json:"prompt"`
+	Prompt string          `json:"prompt,omitempty"`
 	Input  json.RawMessage `json:"input,omitempty"`
 	// Model is empty for the default.
 	Model string `json:"model,omitempty"`
 	// AskReads makes read-only steps ask too.
 	AskReads bool `json:"ask_reads,omitempty"`
-	// Request is the person's message, shortened if it is very long.
-	Request string `json:"request"`
+	// Request is the person's message, shortened if its thread has the whole.
+	Request string `json:"request,omitempty"`
 	// Resumes is set when the run goes on with an earlier run's plan; Remaining
 	// then holds the steps that failed or were not reached.
 	Resumes   bool        `json:"resumes,omitempty"`
 	Remaining []plan.Call `json:"remaining,omitempty"`
+
+	Bundle   *Bundle `json:"bundle,omitempty"`
+	Workflow string  `json:"workflow,omitempty"`
+	// Shared is a Go workflow's first state.
+	Shared json.RawMessage       `json:"state,omitempty"`
+	Kept   map[string]keptResult `json:"kept,omitempty"`
+
+	Above Ancestry `json:"above,omitzero"`
+	// Evidence is what a child's model may quote from, beside its own results.
+	Evidence []plan.Evidence `json:"evidence,omitempty"`
 }
 
 // Run is the state that a journal folds to.
@@ -68,9 +86,21 @@ type Run struct {
 	// Output is the closing reply: a JSON string, or an agent's typed answer.
 	Output json.RawMessage
 	Error  string
+	// Shared is the state that a Go workflow's steps pass on.
+	Shared json.RawMessage
+	// Parked says which Go function the run waits for.
+	Parked string
 
-	// stopping is why the run is being cancelled.
-	stopping string
+	stopping *runStopping
+	byID     map[string]*Step
+	// cards holds the undecided approvals, and those closed since undecided was last called.
+	cards      []*Approval
+	rejections int
+	flow       *lane
+	decoded    workflow.Decoded
+	// children are the open ones, in a run that was read for showing.
+	children              []*Run
+	hasChildren, reported bool
 }
 
 // Exchange is one model request and its reply.
@@ -98,7 +128,7 @@ type Proposal struct {
 	Objections []string
 }
 
-// Step is one tool call, from proposal to result.
+// Step is one tool call, from proposal to result, or any step of a workflow.
 type Step struct {
 	ID       string
 	Status   Status
@@ -120,6 +150,21 @@ type Step struct {
 	ReadOnly           bool
 	StartedAt, EndedAt time.Time
 
+	// Node is the step's definition, in a workflow. Text is its question or message.
+	Node *workflow.Step
+	Text string
+	// Shared is the workflow's state after the step, if the step set it.
+	Shared json.RawMessage
+	// Kept marks a result that was taken over from an earlier run.
+	Kept    bool
+	RetryAt time.Time
+	// ChildID is the run that does the step. Child is that run while it is open.
+	ChildID string
+	Child   *Run
+
+	flowStep
+	memo       json.RawMessage
+	editors    []string
 	attempts   int
 	lastStart  stepStarted
 	lookedAt   bool
@@ -140,10 +185,29 @@ func (r *Run) State() Status { return Status(r.Status) }
 // Ended reports whether the run has succeeded, failed or been cancelled.
 func (r *Run) Ended() bool { return !r.EndedAt.IsZero() }
 
-// Open lists the approvals that the run waits for.
+// Open lists the approvals that the run waits for, its children's too.
 func (r *Run) Open() []*Approval {
-	return slices.DeleteFunc(slices.Clone(r.Approvals), func(a *Approval) bool { return a.Status != CardOpen })
+	open := slices.DeleteFunc(slices.Clone(r.cards), func(a *Approval) bool { return a.Status != CardOpen })
+	for _, child := range r.children {
+		open = append(open, child.Open()...)
+	}
+	return open
 }
+
+func (r *Run) undecided() []*Approval {
+	r.cards = slices.DeleteFunc(r.cards, func(a *Approval) bool { return !a.Undecided() })
+	return r.cards
+}
+
+// Workflow is the definition that the run follows, or nil for an agent's run.
+func (r *Run) Workflow() *workflow.Definition {
+	if r.Definition.Bundle == nil {
+		return nil
+	}
+	return r.Definition.Bundle.Workflows[r.Definition.Workflow]
+}
+
+func working(status string) bool { return Status(status) == Queued || Status(status) == Running }
 
 // Usage adds up the run's tokens and the time that its models took.
 func (r *Run) Usage() (usage llm.Usage, took time.Duration) {
@@ -177,13 +241,13 @@ func (r *Run) HadEffect() bool {
 }
 
 // Step returns the step with an id, or nil.
-func (r *Run) Step(id string) *Step {
-	for _, step := range slices.Backward(r.Steps) {
-		if step.ID == id {
-			return step
-		}
+func (r *Run) Step(id string) *Step { return r.byID[id] }
+
+func (r *Run) addStep(s *Step) {
+	if r.byID == nil {
+		r.byID = map[string]*Step{}
 	}
-	return nil
+	r.Steps, r.byID[s.ID] = append(r.Steps, s), s
 }
 
 // Approval returns the approval with an id, or nil.

@@ -162,7 +162,7 @@ func (e *Engine) attach(ctx context.Context, start *turnStart, req Request) erro
 func (e *Engine) startRun(ctx context.Context, start *turnStart, req Request) (store.Run, error) {
 	thread := &start.thread
 	if open, err := e.db.OpenRun(ctx, thread.ID); err == nil {
-		if _, err := e.stop(ctx, open.ID, "withdrawn by a new message", Waiting, Succeeded, Failed, Cancelled); err != nil {
+		if err := e.stopIfWaiting(ctx, open.ID, "withdrawn by a new message"); err != nil {
 			return store.Run{}, busy(err)
 		}
 	}
@@ -175,13 +175,13 @@ func (e *Engine) startRun(ctx context.Context, start *turnStart, req Request) (s
 		ID: store.NewID(), Owner: req.By, Origin: req.Origin, Private: true, ThreadID: thread.ID, Turn: start.turn,
 		Kind: thread.Mode, Agent: thread.Agent, Title: title, CreatedAt: thread.UpdatedAt,
 	}}
-	first := &journal{engine: e, id: run.ID, run: run}
-	if err := first.commit([]entry{{RunStarted, "", &start.definition}}, func(tx *store.Tx) error { return start.write(tx, run.ID) }); err != nil {
-		return store.Run{}, missing(busy(err), "thread", thread.ID)
+	run.Definition = start.definition
+	row, err := e.launch(run, func(tx *store.Tx) error { return start.write(tx, run.ID) })
+	if err != nil {
+		return row, missing(busy(err), "thread", thread.ID)
 	}
 	e.Publish(TopicThreads, TopicTurns(thread.ID))
-	e.waker.wake(run.ID)
-	return run.Run, nil
+	return row, nil
 }
 
 func (start *turnStart) write(tx *store.Tx, runID string) error {

@@ -7,13 +7,16 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"signoff/agents/llm"
 	"signoff/agents/policy"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/secret"
+	"signoff/agents/workflow"
 	"signoff/skills"
+	"signoff/store"
 )
 
 // DefaultAgent answers in a thread that names no agent.
@@ -32,9 +35,10 @@ type Setup struct {
 	Servers map[string]llm.Server
 	// Model is the default, as SERVER:NAME. Left empty it is DefaultModel, or
 	// another installed model while that one is missing.
-	Model  string
-	Tools  []*tool.Tool
-	Agents []*spec.Agent
+	Model     string
+	Tools     []*tool.Tool
+	Agents    []*spec.Agent
+	Workflows []*workflow.Definition
 	// Screens tells an agent, by its name, what the person has selected on its page.
 	Screens map[string]Screen
 	Policy  *policy.Policy
@@ -44,6 +48,8 @@ type Setup struct {
 	// Settle is optional. It returns once the tools that are on their way, such as a
 	// starting MCP server's, have been configured, or are not worth more waiting.
 	Settle func(ctx context.Context)
+	// Announce is optional. It writes in the transaction that makes its news true, and must be quick.
+	Announce func(*store.Tx, Announcement) error
 }
 
 // Screen returns a short text that goes to the model with a person's message.
@@ -51,8 +57,13 @@ type Screen func(ctx context.Context, user string) (string, error)
 
 type setup struct {
 	Setup
-	tools  map[string]*tool.Tool
-	agents map[string]*spec.Agent
+	tools     map[string]*tool.Tool
+	agents    map[string]*spec.Agent
+	workflows map[string]*workflow.Definition
+	// delegates maps the name of an agent's tool to the agent.
+	delegates map[string]*spec.Agent
+	// bundles maps a configured workflow to its *Bundle, once it has been run.
+	bundles sync.Map
 }
 
 // Configure replaces the setup. After an error the old one stays.
@@ -60,7 +71,10 @@ func (e *Engine) Configure(s Setup) error {
 	if s.Skills != nil {
 		s.Tools = slices.Concat(s.Tools, s.Skills.Tools())
 	}
-	next := &setup{Setup: s, tools: map[string]*tool.Tool{}, agents: map[string]*spec.Agent{}}
+	next := &setup{
+		Setup: s, tools: map[string]*tool.Tool{}, agents: map[string]*spec.Agent{},
+		workflows: map[string]*workflow.Definition{}, delegates: map[string]*spec.Agent{},
+	}
 	for _, t := range s.Tools {
 		if err := t.Validate(); err != nil {
 			return err
@@ -73,6 +87,10 @@ func (e *Engine) Configure(s Setup) error {
 	for _, agent := range s.Agents {
 		next.agents[agent.Name] = agent
 	}
+	next.addDelegates()
+	for _, d := range s.Workflows {
+		next.workflows[d.Name] = d
+	}
 	if s.Model != "" {
 		if _, _, err := next.server(s.Model); err != nil {
 			return err
@@ -81,8 +99,34 @@ func (e *Engine) Configure(s Setup) error {
 	e.setup.Store(next)
 	e.models.forget()
 	e.Publish(TopicSetup)
+	if e.started.Load() {
+		return e.wakeParked(e.working)
+	}
 	return nil
 }
+
+// addDelegates makes a tool of each agent that another one lists by name.
+func (s *setup) addDelegates() {
+	s.Tools = slices.Clip(s.Tools)
+	for _, agent := range sortedValues(s.agents) {
+		name := agent.ToolName()
+		listed := slices.ContainsFunc(s.Agents, func(other *spec.Agent) bool { return slices.Contains(other.Tools, name) })
+		if t := AgentTool(agent); listed && s.tools[name] == nil && t.Validate() == nil {
+			s.tools[name], s.delegates[name], s.Tools = t, agent, append(s.Tools, t)
+		}
+	}
+}
+
+func (e *Engine) wakeParked(ctx context.Context) error {
+	parked, err := e.db.ParkedRuns(context.WithoutCancel(ctx))
+	for _, id := range parked {
+		e.waker.wake(id)
+	}
+	return err
+}
+
+// Policy is the rules in force.
+func (e *Engine) Policy() *policy.Policy { return e.setup.Load().Policy }
 
 // Agents lists the agents by name.
 func (e *Engine) Agents() []*spec.Agent {

@@ -149,7 +149,7 @@ func (e *Engine) DeleteThread(ctx context.Context, id, by string) error {
 		if err != nil {
 			return err
 		}
-		if run.HadEffect() || run.hadDecision() {
+		if run.HadEffect() || run.hadDecision() || run.hasChildren {
 			keep = append(keep, run.ID)
 		}
 	}

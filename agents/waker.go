@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -15,6 +16,8 @@ type waker interface {
 	// start wakes the runs that are due already.
 	start(ctx context.Context) error
 	wake(runID string)
+	// wakeAt tells of a stored WakeAt that lies ahead.
+	wakeAt(t time.Time)
 	// wait returns when the engine has stopped working and no run is being advanced.
 	wait()
 }
@@ -34,6 +37,9 @@ type localWaker struct {
 	// again has a key for each run being advanced, true if it was woken meanwhile.
 	again   map[string]bool
 	workers sync.WaitGroup
+	// alarm is the one timer of all runs, set for alarmAt.
+	alarm   *time.Timer
+	alarmAt time.Time
 }
 
 func newLocalWaker(working context.Context, db *store.DB, advance func(string) error) *localWaker {
@@ -41,11 +47,43 @@ func newLocalWaker(working context.Context, db *store.DB, advance func(string) e
 }
 
 func (w *localWaker) start(ctx context.Context) error {
-	due, err := w.db.DueRuns(ctx, time.Now())
+	now := time.Now()
+	due, err := w.db.DueRuns(ctx, now)
 	for _, id := range due {
 		w.wake(id)
 	}
-	return err
+	next, nextErr := w.db.NextWake(ctx, now)
+	if !next.IsZero() {
+		w.wakeAt(next)
+	}
+	return cmp.Or(err, nextErr)
+}
+
+func (w *localWaker) wakeAt(t time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.working.Err() != nil || w.alarm != nil && !t.Before(w.alarmAt) {
+		return
+	}
+	w.clearAlarm()
+	w.alarm, w.alarmAt = time.AfterFunc(time.Until(t), w.ring), t
+}
+
+func (w *localWaker) clearAlarm() {
+	if w.alarm != nil {
+		w.alarm.Stop()
+		w.alarm = nil
+	}
+}
+
+func (w *localWaker) ring() {
+	w.mu.Lock()
+	w.clearAlarm()
+	w.mu.Unlock()
+	if err := w.start(w.working); err != nil && w.working.Err() == nil {
+		slog.Error("the runs that are due could not be read, and will be tried again", "error", err)
+		w.wakeAt(time.Now().Add(time.Second))
+	}
 }
 
 func (w *localWaker) wake(runID string) {
@@ -94,6 +132,7 @@ func (w *localWaker) wait() {
 	// A wake that saw the engine working has added its worker once the lock is free.
 	w.mu.Lock()
 	clear(w.again)
+	w.clearAlarm()
 	w.mu.Unlock()
 	w.workers.Wait()
 }

@@ -41,16 +41,21 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 		}
 	}
 
-	trimmed := Trimmed{Turns: c.caller.Turn - len(thread.turns)}
+	trimmed := Trimmed{Turns: thread.last - len(thread.turns)}
 	if prompt != "" {
 		session.Messages = []llm.Message{{Role: llm.System, Text: prompt}}
 	}
-	session.Evidence = []plan.Evidence{{Source: plan.FromPerson, Text: string(c.definition.Input)}}
-	for _, m := range thread.messages() {
+	isChild := c.caller.ParentID != ""
+	if session.Evidence = slices.Clone(c.definition.Evidence); !isChild {
+		session.Evidence = []plan.Evidence{{Source: plan.FromPerson, Text: plainValues(c.definition.Input)}}
+	}
+	for i, m := range thread.messages() {
 		shown, shortened := thread.show(m, longest)
 		trimmed.Texts = trimmed.Texts || shortened
 		session.Messages = append(session.Messages, shown)
-		session.Evidence = append(session.Evidence, thread.evidence(m)...)
+		if i > 0 || !isChild { // a child's first message is not a person's
+			session.Evidence = append(session.Evidence, thread.evidence(m)...)
+		}
 	}
 	var request []string
 	for _, m := range thread.turns[len(thread.turns)-1] {
@@ -83,6 +88,10 @@ type threadText struct {
 
 func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
 	db, id, last := c.journal.engine.db, c.caller.ThreadID, c.caller.Turn
+	if id == "" {
+		request := Message{Message: llm.Message{Role: llm.User, Text: c.definition.Request}}
+		return &threadText{opening: request, turns: [][]Message{append([]Message{request}, c.soFar...)}, last: 1}, nil
+	}
 	thread, err := db.Thread(ctx, id)
 	if err != nil {
 		return nil, err

@@ -54,13 +54,15 @@ const (
 	FromSelection Source = "selection"
 	FromResult    Source = "result"
 	FromSchema    Source = "schema"
-	FromModel     Source = "model"
+	// FromWorkflow is for a value that a workflow's definition gives.
+	FromWorkflow Source = "workflow"
+	FromModel    Source = "model"
 )
 
 // Evidence is a text that values may be quoted from.
 type Evidence struct {
-	Source Source
-	Text   string
+	Source Source `json:"source"`
+	Text   string `json:"text"`
 }
 
 // Call is a proposed tool call after the checks in code.

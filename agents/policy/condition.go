@@ -13,10 +13,11 @@ import (
 )
 
 type variables struct {
-	Args   map[string]any `expr:"args"`
-	Tool   string         `expr:"tool"`
-	Agent  string         `expr:"agent"`
-	Origin string         `expr:"origin"`
+	Args     map[string]any `expr:"args"`
+	Tool     string         `expr:"tool"`
+	Agent    string         `expr:"agent"`
+	Workflow string         `expr:"workflow"`
+	Origin   string         `expr:"origin"`
 }
 
 // compileCondition gives nil for the empty condition, which always holds.
@@ -26,7 +27,7 @@ func compileCondition(source string) (*vm.Program, error) {
 	}
 	program, err := expr.Compile(source, expr.Env(variables{}), expr.AsBool())
 	if err != nil {
-		return nil, fmt.Errorf("when: %w; write a condition over args, tool, agent and origin, such as args.replicas == 0", oneLine(err))
+		return nil, fmt.Errorf("when: %w; write a condition over args, tool, agent, workflow and origin, such as args.replicas == 0", oneLine(err))
 	}
 	return program, nil
 }
@@ -40,7 +41,7 @@ func evaluate(condition *vm.Program, call Call) (bool, error) {
 		return false, err
 	}
 	convertNumbers(args)
-	result, err := expr.Run(condition, variables{args, call.Tool, call.Agent, call.Origin})
+	result, err := expr.Run(condition, variables{args, call.Tool, call.Agent, call.Workflow, call.Origin})
 	if err != nil {
 		return false, oneLine(err)
 	}

@@ -2,10 +2,13 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"path"
+	"slices"
 
 	"github.com/expr-lang/expr/vm"
 )
@@ -24,15 +27,32 @@ const (
 type Rule struct {
 	// Tool is a name, or a pattern as path.Match reads it.
 	Tool string `json:"tool"`
-	// When is an optional expr-lang condition over args, tool, agent and origin.
+	// Agent and Origin are optional names or patterns.
+	Agent  string `json:"agent,omitempty"`
+	Origin string `json:"origin,omitempty"`
+	// When is an optional expr-lang condition over args, tool, agent, workflow and origin.
 	When   string `json:"when,omitempty"`
 	Action Action `json:"action"`
+	Terms
 }
 
 // Covers reports whether the rule is about the named tool.
-func (r Rule) Covers(toolName string) bool {
-	matched, _ := path.Match(r.Tool, toolName) // New refuses a bad pattern
-	return matched
+func (r Rule) Covers(toolName string) bool { return matches(r.Tool, toolName) }
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // New refuses a bad pattern
+	return matched || pattern == ""
+}
+
+// String says which calls the rule is about.
+func (r Rule) String() string {
+	subject := r.Tool
+	for _, part := range [][2]string{{" by ", r.Agent}, {" from ", r.Origin}, {" when ", r.When}} {
+		if part[1] != "" {
+			subject += part[0] + part[1]
+		}
+	}
+	return subject
 }
 
 // Validate reports why New would refuse the rule.
@@ -45,11 +65,16 @@ func (r Rule) compile() (*vm.Program, error) {
 	if r.Tool == "" {
 		return nil, errors.New(`tool is missing: give a tool's name, or a pattern such as "*"`)
 	}
-	if _, err := path.Match(r.Tool, ""); err != nil {
-		return nil, fmt.Errorf("tool %q: %w", r.Tool, err)
+	for _, field := range [][2]string{{"tool", r.Tool}, {"agent", r.Agent}, {"origin", r.Origin}} {
+		if _, err := path.Match(field[1], ""); err != nil {
+			return nil, fmt.Errorf("%s %q: %w", field[0], field[1], err)
+		}
 	}
 	if r.Action != Allow && r.Action != Ask && r.Action != Deny {
 		return nil, fmt.Errorf("action must be allow, ask or deny, not %q", r.Action)
+	}
+	if r.Action != Ask && r.Terms != (Terms{}) {
+		return nil, errors.New("approvers, expires and self_approval belong to a rule whose action is ask")
 	}
 	return compileCondition(r.When)
 }
@@ -59,8 +84,9 @@ type Call struct {
 	Tool     string
 	Args     json.RawMessage
 	ReadOnly bool
-	Agent    string
-	Origin   string
+	// Agent is empty for a workflow's own step, and Workflow for any other call.
+	Agent, Workflow string
+	Origin          string
 }
 
 // Verdict is the answer for one call.
@@ -70,6 +96,7 @@ type Verdict struct {
 	Reason string
 	// Ruled is true if a rule decided, and false if the default did.
 	Ruled bool
+	Terms Terms
 }
 
 // Policy is an ordered list of rules, safe for concurrent use. A nil Policy has none.
@@ -82,20 +109,34 @@ type compiledRule struct {
 }
 
 // New compiles rules. Its error names the first faulty one, counting from 1.
-func New(rules []Rule) (*Policy, error) {
-	p := &Policy{}
+func New(rules []Rule) (*Policy, error) { return new(Policy).extended("policy rule", rules) }
+
+// WithDefaults returns p followed by the program's own rules, which any of p's overrides.
+func (p *Policy) WithDefaults(rules []Rule) (*Policy, error) {
+	return cmp.Or(p, new(Policy)).extended("default rule", rules)
+}
+
+func (p *Policy) extended(kind string, rules []Rule) (*Policy, error) {
+	longer := &Policy{rules: slices.Clone(p.rules)}
 	for i, rule := range rules {
 		condition, err := rule.compile()
 		if err != nil {
-			return nil, fmt.Errorf("policy rule %d: %w", i+1, err)
+			return nil, fmt.Errorf("%s %d: %w", kind, i+1, err)
 		}
-		subject := rule.Tool
-		if rule.When != "" {
-			subject += " when " + rule.When
-		}
-		p.rules = append(p.rules, compiledRule{rule, fmt.Sprintf("policy rule %d (%s)", i+1, subject), condition})
+		longer.rules = append(longer.rules, compiledRule{rule, fmt.Sprintf("%s %d (%s)", kind, i+1, rule), condition})
 	}
-	return p, nil
+	return longer, nil
+}
+
+// Rules yields each rule in order, under the name that cards give it.
+func (p *Policy) Rules() iter.Seq2[string, Rule] {
+	return func(yield func(string, Rule) bool) {
+		for _, rule := range cmp.Or(p, new(Policy)).rules {
+			if !yield(rule.label, rule.Rule) {
+				return
+			}
+		}
+	}
 }
 
 // Decide applies the first rule that matches; one that cannot be evaluated
@@ -103,15 +144,15 @@ func New(rules []Rule) (*Policy, error) {
 func (p *Policy) Decide(call Call) Verdict {
 	if p != nil {
 		for _, rule := range p.rules {
-			if !rule.Covers(call.Tool) {
+			if !rule.Covers(call.Tool) || !matches(rule.Agent, call.Agent) || !matches(rule.Origin, call.Origin) {
 				continue
 			}
 			holds, err := evaluate(rule.condition, call)
 			if err != nil {
-				return Verdict{Deny, fmt.Sprintf("%s could not be evaluated, so the call is denied: %v", rule.label, err), true}
+				return Verdict{Deny, fmt.Sprintf("%s could not be evaluated, so the call is denied: %v", rule.label, err), true, Terms{}}
 			}
 			if holds {
-				return Verdict{rule.Action, fmt.Sprintf("%s says %s", rule.label, rule.Action), true}
+				return Verdict{rule.Action, fmt.Sprintf("%s says %s", rule.label, rule.Action), true, rule.Terms}
 			}
 		}
 	}

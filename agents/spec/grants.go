@@ -59,3 +59,6 @@ func (a *Agent) readSkills(skills *Node) {
 		skills.mustBe("all, or a list of names such as [pdf, csv]")
 	}
 }
+
+// ToolName is the name under which other agents list this one among their tools.
+func (a *Agent) ToolName() string { return "ask_" + a.Name }

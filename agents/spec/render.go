@@ -1,8 +1,10 @@
 package spec
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -128,4 +130,18 @@ func withFalseZeros(value any) any {
 		}
 	}
 	return value
+}
+
+// Opening is the message for an agent that is given only its input: the fields that
+// its prompt does not show, since a model needs a message to answer.
+func (a *Agent) Opening(input json.RawMessage) string {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(input, &values) // anything else has no fields
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if shown := regexp.MustCompile(`\{\{[^}]*\b` + regexp.QuoteMeta(name) + `\b`); !shown.MatchString(a.Prompt) {
+			lines = append(lines, name+": "+tool.Text(values[name]))
+		}
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "Go ahead.")
 }

@@ -14,6 +14,9 @@ type Prepared struct {
 	// at the time of the call, the approval lapses.
 	Guard   string
 	Preview Preview
+	// Targets names what the call is about, such as "file notes.md". Where a plan's step
+	// changes a target, the later steps' cards about it do not lapse for that.
+	Targets []string
 	// Irreversible marks a call that the tool's Undo could not take back.
 	Irreversible bool
 }

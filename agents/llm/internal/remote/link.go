@@ -42,10 +42,12 @@ type Link struct {
 	// Base is the server's URL, with any credentials in it.
 	Base *url.URL
 
-	key      func() (string, error)
-	slots    chan struct{}
-	silence  time.Duration
-	remedies map[error]string
+	key   func() (string, error)
+	slots chan struct{}
+	// background admits one request fewer than slots, so a person's never queues behind them.
+	background chan struct{}
+	silence    time.Duration
+	remedies   map[error]string
 }
 
 // New checks the options without touching the network. remedies says what to do
@@ -60,11 +62,12 @@ func New(opts Options, remedies map[error]string) (*Link, error) {
 		return nil, errors.New("a model server's window, concurrency and silence must not be negative: leave them out for the defaults")
 	}
 	return &Link{
-		Base:     base,
-		key:      opts.Key,
-		slots:    make(chan struct{}, cmp.Or(opts.Concurrency, defaultConcurrency)),
-		silence:  cmp.Or(opts.Silence, defaultSilence),
-		remedies: remedies,
+		Base:       base,
+		key:        opts.Key,
+		slots:      make(chan struct{}, cmp.Or(opts.Concurrency, defaultConcurrency)),
+		background: make(chan struct{}, max(cmp.Or(opts.Concurrency, defaultConcurrency)-1, 1)),
+		silence:    cmp.Or(opts.Silence, defaultSilence),
+		remedies:   remedies,
 	}, nil
 }
 
@@ -84,12 +87,18 @@ func (l *Link) Reply(ctx context.Context, model string, produce func(context.Con
 	return func(yield func(llm.Chunk, error) bool) {
 		var end *llm.End
 		finished := func() bool {
-			select {
-			case l.slots <- struct{}{}:
-				defer func() { <-l.slots }()
-			case <-ctx.Done():
-				yield(llm.Chunk{}, ctx.Err())
-				return false
+			queues := []chan struct{}{l.slots}
+			if llm.IsBackground(ctx) {
+				queues = []chan struct{}{l.background, l.slots}
+			}
+			for _, queue := range queues {
+				select {
+				case queue <- struct{}{}:
+					defer func() { <-queue }()
+				case <-ctx.Done():
+					yield(llm.Chunk{}, ctx.Err())
+					return false
+				}
 			}
 			return Relay(ctx, l, model, yield, func(ctx context.Context, emit func(llm.Chunk) error) (err error) {
 				end, err = produce(ctx, emit)
