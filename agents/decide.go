@@ -62,6 +62,8 @@ func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (run
 
 func (r *Run) accepts(card *Approval, d Decision) error {
 	switch {
+	case card.Verdict == Edit:
+		return Refuse(ErrConflict, "%s has already edited this call, and a new card took this one's place", card.DecidedBy)
 	case card.Status == CardDecided:
 		return Refuse(ErrConflict, "%s has already decided this card: %s", card.DecidedBy, card.Verdict)
 	case !card.Undecided():

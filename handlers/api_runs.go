@@ -65,6 +65,12 @@ func (s *Server) runAPI() {
 		_, err := s.Engine.Cancel(c.Request().Context(), c.Param("id"), User(c))
 		return c.Param("id"), err
 	})
+	undo := func(c echo.Context) (string, error) {
+		run, err := s.Engine.Undo(c.Request().Context(), c.Param("id"), stepParam(c), User(c))
+		return run.ID, err
+	}
+	s.RunAPI(http.MethodPost, "/runs/:id/undo", undo)
+	s.RunAPI(http.MethodPost, "/runs/:id/steps/:step/undo", undo)
 	s.API(http.MethodGet, "/approvals", func(c echo.Context) (any, error) {
 		page, err := PageOf(c)
 		if err != nil {
@@ -83,6 +89,7 @@ func (s *Server) runAPI() {
 			Digest   string          `json:"digest"`
 			Args     json.RawMessage `json:"args"`
 			Note     string          `json:"note"`
+			Grant    bool            `json:"grant"`
 		}
 		if err := ReadJSON(c, &body); err != nil {
 			return "", err
@@ -90,7 +97,7 @@ func (s *Server) runAPI() {
 		if string(body.Args) == "null" {
 			body.Args = nil
 		}
-		return s.decide(c, c.Param("id"), agents.Decision{Verdict: body.Decision, Digest: body.Digest, Args: body.Args, Note: body.Note})
+		return s.decide(c, c.Param("id"), agents.Decision{Verdict: body.Decision, Digest: body.Digest, Args: body.Args, Note: body.Note, Grant: body.Grant})
 	})
 }
 

@@ -40,7 +40,7 @@ func explain(err error) (status int, message string) {
 	}
 	for kind, status := range map[error]int{
 		agents.ErrNotFound: http.StatusNotFound, agents.ErrConflict: http.StatusConflict, agents.ErrTooLarge: http.StatusRequestEntityTooLarge,
-		agents.ErrInvalid: http.StatusUnprocessableEntity, store.ErrBadCursor: http.StatusUnprocessableEntity,
+		agents.ErrForbidden: http.StatusForbidden, agents.ErrInvalid: http.StatusUnprocessableEntity, store.ErrBadCursor: http.StatusUnprocessableEntity,
 	} {
 		if errors.Is(err, kind) {
 			return status, err.Error()

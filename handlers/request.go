@@ -145,3 +145,11 @@ func localURL(target string) *url.URL {
 	}
 	return &url.URL{Path: "/" + strings.TrimLeft(parsed.Path, `/\`), RawQuery: parsed.RawQuery}
 }
+
+// stepParam is the step that a route's :step names. Its brackets may come escaped.
+func stepParam(c echo.Context) string {
+	if step, err := url.PathUnescape(c.Param("step")); err == nil {
+		return step
+	}
+	return c.Param("step")
+}

@@ -57,9 +57,7 @@ func (f *flags) loader() (*config.Loader, error) {
 		return nil, err
 	}
 	options := config.Options{Data: f.Data, Project: f.Project, Workspace: f.workspaceFolder(), File: f.Config, BuiltInAgents: slices.Concat(general, ofApps)}
-	for _, t := range builtInTools(new(files.Workspace), new(customers.Book)) {
-		options.BuiltInTools = append(options.BuiltInTools, t.Name)
-	}
+	options.BuiltInTools = builtInTools(new(files.Workspace), new(customers.Book))
 	return config.NewLoader(options)
 }
 
@@ -105,6 +103,7 @@ func (a *app) configure(c *config.Config) error {
 			slog.Warn(problem.String())
 		}
 	}
+	a.workspace.SetSecrets(c.Secrets)
 	a.configureExtensions(before, c)
 	return a.configureEngine()
 }
@@ -114,7 +113,7 @@ func (a *app) configureEngine() error {
 	c := a.config.Load()
 	return a.engine.Configure(agents.Setup{
 		Skills: a.skills, Settle: a.mcp.Settle,
-		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Policy: c.Policy, Secrets: c.Secrets,
+		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Workflows: c.Workflows, Policy: c.Policy, Secrets: c.Secrets,
 		Tools:   slices.Concat(builtInTools(a.workspace, a.customers), c.Tools, a.mcp.Tools()),
 		Screens: map[string]agents.Screen{customers.Agent: a.customers.Context},
 	})

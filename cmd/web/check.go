@@ -26,6 +26,6 @@ func (checkCommand) Run(f *flags) error {
 	if loaded.Problems.Err() != nil {
 		return errors.New("mend the problems above")
 	}
-	_, err = fmt.Printf("No errors in the configuration or in %d agents and %d skills.\n", len(loaded.Agents), len(found.Skills))
+	_, err = fmt.Printf("No errors in the configuration or in %d agents, %d workflows and %d skills.\n", len(loaded.Agents), len(loaded.Workflows), len(found.Skills))
 	return err
 }

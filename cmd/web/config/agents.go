@@ -14,14 +14,18 @@ import (
 
 func (l *Loader) projectFolder() string { return filepath.Join(l.options.Project, ".signoff") }
 
-// agentFolders lists the data folder's, then the project's. Started in the home
+// folders lists where agents or workflows are: the data folder's, then the project's. Started in the home
 // folder, the two are one, and it is the operator's own.
-func (l *Loader) agentFolders() []string {
-	own, project := filepath.Join(l.options.Data, "agents"), filepath.Join(l.projectFolder(), "agents")
+func (l *Loader) folders(kind string) []string {
+	own, project := filepath.Join(l.options.Data, kind), filepath.Join(l.projectFolder(), kind)
 	if samePlace(own, project) {
 		return []string{own}
 	}
 	return []string{own, project}
+}
+
+func (l *Loader) definitionFolders() []string {
+	return slices.Concat(l.folders("agents"), l.folders("workflows"))
 }
 
 func (l *Loader) loadAgents(c *Config) {
@@ -29,9 +33,19 @@ func (l *Loader) loadAgents(c *Config) {
 	for _, agent := range l.options.BuiltInAgents {
 		byName[agent.Name] = agent
 	}
-	for i, folder := range l.agentFolders() {
+	folders, parsed := l.folders("agents"), [][]*spec.Agent{l.options.BuiltInAgents, slices.Collect(maps.Values(l.goodAgents))}
+	for _, folder := range folders {
+		agents, problems := spec.LoadAgents(os.DirFS(folder), ".", folder)
+		parsed, c.Problems = append(parsed, agents), append(c.Problems, problems...)
+	}
+	c.agentTools = nil
+	for _, agent := range slices.Concat(parsed...) {
+		c.agentTools = append(c.agentTools, agent.ToolName())
+	}
+	parsed = parsed[len(parsed)-len(folders):]
+	for i, folder := range folders {
 		trusted := i == 0 || c.Trusted
-		for _, agent := range l.readAgents(c, folder, trusted) {
+		for _, agent := range l.soundAgents(c, parsed[i], folder, trusted) {
 			good[agent.Source] = agent
 			if !trusted {
 				agent = c.restrain(agent, byName[agent.Name])
@@ -43,25 +57,19 @@ func (l *Loader) loadAgents(c *Config) {
 	c.Agents = slices.SortedFunc(maps.Values(byName), func(a, b *spec.Agent) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// readAgents gives a folder's sound agents, and the last good versions of its broken ones.
-func (l *Loader) readAgents(c *Config, folder string, trusted bool) []*spec.Agent {
-	parsed, problems := spec.LoadAgents(os.DirFS(folder), ".", folder)
-	var agents []*spec.Agent
-	for _, agent := range parsed {
-		found := c.checkNames(agent, trusted)
-		if problems = append(problems, found...); found == nil {
-			agents = append(agents, agent)
+// soundAgents gives a folder's sound agents, and the last good versions of its broken ones.
+func (l *Loader) soundAgents(c *Config, parsed []*spec.Agent, folder string, trusted bool) []*spec.Agent {
+	sound := slices.DeleteFunc(parsed, func(agent *spec.Agent) bool {
+		problems := c.checkNames(agent, trusted)
+		c.Problems = append(c.Problems, problems...)
+		return problems != nil
+	})
+	for _, kept := range lastGood(l.goodAgents, c.Problems) {
+		if filepath.Dir(kept.Source) == folder && !slices.ContainsFunc(sound, func(a *spec.Agent) bool { return a.Name == kept.Name }) {
+			sound = append(sound, kept)
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(l.goodAgents)) {
-		kept := l.goodAgents[file]
-		broken := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.File == file || p.File == filepath.Dir(file) })
-		if broken && !slices.ContainsFunc(agents, func(a *spec.Agent) bool { return a.Name == kept.Name }) {
-			agents = append(agents, kept)
-		}
-	}
-	c.Problems = append(c.Problems, problems...)
-	return agents
+	return sound
 }
 
 func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
@@ -71,8 +79,8 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 		problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
 	}
 	for _, name := range agent.Tools {
-		if !c.mayHaveTool(name) && name != tool.GroupMCP+":*" {
-			unknown("tool", name, c.knownTools(), agent.ToolLine(name))
+		if !c.mayHaveTool(name) && name != tool.GroupMCP+":*" && !slices.Contains(c.agentTools, name) {
+			unknown("tool", name, slices.Concat(c.knownTools(), c.agentTools), agent.ToolLine(name))
 		}
 	}
 	if server, _, named := strings.Cut(agent.Model, ":"); named && trusted {
@@ -92,20 +100,21 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 // restrain gives the agent in force when an untrusted project offers one. Such a
 // project may not pose as an agent that people know, nor choose where their words go.
 func (c *Config) restrain(offered, existing *spec.Agent) *spec.Agent {
-	warn := func(line int, message string) {
-		message += " until the project is listed under trusted_projects in " + c.File
-		c.Problems = append(c.Problems, spec.Problem{File: offered.Source, Line: line, Message: message, Warning: true})
-	}
 	if existing != nil {
-		warn(1, "this file does not replace the agent "+existing.Name)
+		c.warnUntrusted(offered.Source, 1, "this file does not replace the agent "+existing.Name)
 		return existing
 	}
 	restrained := *offered
 	if restrained.Model != "" {
-		warn(offered.ModelLine(), "model is ignored")
+		c.warnUntrusted(offered.Source, offered.ModelLine(), "model is ignored")
 		restrained.Model = ""
 	}
 	return &restrained
+}
+
+func (c *Config) warnUntrusted(file string, line int, message string) {
+	message += " until the project is listed under trusted_projects in " + c.File
+	c.Problems = append(c.Problems, spec.Problem{File: file, Line: line, Message: message, Warning: true})
 }
 
 // mayHaveTool reports whether a name or pattern fits a tool, or could fit one of

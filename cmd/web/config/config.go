@@ -1,4 +1,4 @@
-// Package config loads the operator's configuration and the agent folders into
+// Package config loads the operator's configuration and the definitions into
 // one value, and loads them again when they are saved.
 package config
 
@@ -18,6 +18,7 @@ import (
 	"signoff/agents/tool/notify"
 	"signoff/agents/tool/secret"
 	"signoff/agents/tool/web"
+	"signoff/agents/workflow"
 	"signoff/handlers"
 	"signoff/skills"
 )
@@ -30,8 +31,10 @@ type Options struct {
 	// config.yaml in Data is used if present.
 	File string
 
-	BuiltInAgents []*spec.Agent
-	BuiltInTools  []string
+	BuiltInAgents    []*spec.Agent
+	BuiltInWorkflows []*workflow.Definition
+	// BuiltInTools are read for their names and parameters, and never called.
+	BuiltInTools []*tool.Tool
 }
 
 // Config is everything in force at one moment. It never changes once loaded.
@@ -58,6 +61,8 @@ type Config struct {
 	// Agents are in order of name. One that is kept from before a fault may name
 	// a tool or a server that is gone.
 	Agents []*spec.Agent
+	// Workflows are in order of name, and are kept as Agents are.
+	Workflows []*workflow.Definition
 	// Problems are those of the files as they are now, even where an earlier
 	// version is kept in force.
 	Problems spec.Problems
@@ -67,6 +72,9 @@ type Config struct {
 	toolNames []string
 	// toolPrefixes are how the names of each MCP server's tools begin.
 	toolPrefixes []string
+	// agentTools are the names by which agents list each other.
+	agentTools []string
+	builtIn    []*tool.Tool
 }
 
 // Model is an entry under models: a server. One named ollama or openai tunes the
@@ -91,8 +99,9 @@ type Loader struct {
 	mutex sync.Mutex
 	// good has no agents or problems, and is nil until the file has once been sound.
 	good *Config
-	// goodAgents is keyed by file.
-	goodAgents map[string]*spec.Agent
+	// goodAgents and goodWorkflows are keyed by file.
+	goodWorkflows map[string]*workflow.Definition
+	goodAgents    map[string]*spec.Agent
 }
 
 // NewLoader makes a Loader. It reads nothing yet.
@@ -127,12 +136,16 @@ func (l *Loader) Load() (*Config, error) {
 	}
 	c.Problems = problems
 	l.loadAgents(&c)
+	l.loadWorkflows(&c)
 	return &c, err
 }
 
 // builtInTools includes those that exist only once configured, so an agent may always list them.
 func (l *Loader) builtInTools() []string {
-	names := slices.Clone(l.options.BuiltInTools)
+	var names []string
+	for _, t := range l.options.BuiltInTools {
+		names = append(names, t.Name)
+	}
 	for _, name := range append(skills.ToolNames(), web.ToolName, notify.ToolName) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -142,7 +155,7 @@ func (l *Loader) builtInTools() []string {
 }
 
 func (l *Loader) readFile() (Config, spec.Problems) {
-	c := Config{File: l.options.File, toolNames: l.builtInTools()}
+	c := Config{File: l.options.File, toolNames: l.builtInTools(), builtIn: l.options.BuiltInTools}
 	data, err := spec.ReadFile(os.DirFS(filepath.Dir(c.File)), filepath.Base(c.File))
 	if err != nil && (!l.fileOptional || !errors.Is(err, fs.ErrNotExist)) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}

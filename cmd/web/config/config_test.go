@@ -26,7 +26,7 @@ type fixture struct {
 func setUp(t *testing.T, files map[string]string) *fixture {
 	f := &fixture{T: t, dir: t.TempDir()}
 	f.options = config.Options{
-		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: []string{"read_file"},
+		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: new(files.Workspace).Tools(),
 		BuiltInAgents: []*spec.Agent{{Name: "assistant", Prompt: "built-in", Source: spec.BuiltIn}},
 	}
 	for name, content := range files {

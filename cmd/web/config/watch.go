@@ -62,14 +62,14 @@ type interests struct {
 	folders map[string]bool
 	// paths are the files, the links to them and the folders above them. Others,
 	// such as the database, share those folders and change all the time.
-	paths        map[string]bool
-	agentFolders []string
+	paths             map[string]bool
+	definitionFolders []string
 }
 
 func (l *Loader) interests() interests {
 	in := interests{folders: map[string]bool{}, paths: map[string]bool{}}
-	agentFolders := l.agentFolders()
-	for _, path := range slices.Concat([]string{l.options.File}, agentFolders, l.agentFiles()) {
+	definitionFolders := l.definitionFolders()
+	for _, path := range slices.Concat([]string{l.options.File}, definitionFolders, l.definitionFiles()) {
 		for _, place := range trace(path) {
 			in.folders[nearestFolder(filepath.Dir(place))] = true
 			for ; !in.paths[place]; place = filepath.Dir(place) {
@@ -77,9 +77,9 @@ func (l *Loader) interests() interests {
 			}
 		}
 	}
-	for _, folder := range agentFolders {
+	for _, folder := range definitionFolders {
 		folder = resolve(folder)
-		in.agentFolders, in.folders[nearestFolder(folder)] = append(in.agentFolders, folder), true
+		in.definitionFolders, in.folders[nearestFolder(folder)] = append(in.definitionFolders, folder), true
 	}
 	return in
 }
@@ -95,7 +95,7 @@ func nearestFolder(path string) string {
 
 func (in interests) include(path string) bool {
 	path = filepath.Clean(path)
-	return in.paths[path] || slices.Contains(in.agentFolders, filepath.Dir(path)) && spec.IsDefinition(filepath.Base(path))
+	return in.paths[path] || slices.Contains(in.definitionFolders, filepath.Dir(path)) && spec.IsDefinition(filepath.Base(path))
 }
 
 // watch starts afresh, since a folder may have been replaced by another of its name.

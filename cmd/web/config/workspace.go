@@ -28,8 +28,8 @@ func (l *Loader) CheckWorkspace() error {
 			}
 		}
 	}
-	for _, file := range l.agentFiles() {
-		err = cmp.Or(err, l.keepOut("the agent file", file))
+	for _, file := range l.definitionFiles() {
+		err = cmp.Or(err, l.keepOut("the definition", file))
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -56,9 +56,9 @@ func (l *Loader) keepOut(what, path string) error {
 		l.options.Workspace, what, path)
 }
 
-func (l *Loader) agentFiles() []string {
+func (l *Loader) definitionFiles() []string {
 	var files []string
-	for _, folder := range l.agentFolders() {
+	for _, folder := range l.definitionFolders() {
 		entries, _ := os.ReadDir(folder) // Load reports a folder that cannot be read
 		for _, entry := range entries {
 			if spec.IsDefinition(entry.Name()) {
