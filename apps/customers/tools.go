@@ -116,5 +116,5 @@ func preview(verb string, list []Customer) tool.Preview {
 
 func prepared(args any, guard string, p tool.Preview) (tool.Prepared, error) {
 	raw, err := tool.Encode(args)
-	return tool.Prepared{Args: raw, Guard: guard, Preview: p}, err
+	return tool.Prepared{Args: raw, Guard: guard, Preview: p, Targets: []string{Topic}}, err
 }

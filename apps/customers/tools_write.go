@@ -61,7 +61,7 @@ func (b *Book) prepareAdd(ctx context.Context, in addArgs) (tool.Prepared, error
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	return tool.Prepared{Guard: guardOver(namesakes), Preview: arrivalPreview("Add", list, namesakes)}, nil
+	return tool.Prepared{Guard: guardOver(namesakes), Preview: arrivalPreview("Add", list, namesakes), Targets: []string{Topic}}, nil
 }
 
 func arrivalPreview(verb string, list, namesakes []Customer) tool.Preview {

@@ -68,7 +68,7 @@ func changingTool[In any](w *Workspace, name, description string, sentence func(
 			return tool.Prepared{}, err
 		}
 		args, err := tool.Encode(c.args)
-		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview(), Irreversible: w.whyNotKept(c.before) != ""}, err
+		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview(), Targets: []string{"file " + c.before.name}, Irreversible: w.whyNotKept(c.before) != ""}, err
 	}
 	run := func(ctx context.Context, in In) (string, error) {
 		w.writing.Lock()

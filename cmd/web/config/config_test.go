@@ -9,6 +9,7 @@ import (
 
 	"signoff/agents/policy"
 	"signoff/agents/spec"
+	workspace "signoff/agents/tool/files"
 	"signoff/cmd/web/config"
 )
 
@@ -26,7 +27,7 @@ type fixture struct {
 func setUp(t *testing.T, files map[string]string) *fixture {
 	f := &fixture{T: t, dir: t.TempDir()}
 	f.options = config.Options{
-		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: new(files.Workspace).Tools(),
+		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: new(workspace.Workspace).Tools(),
 		BuiltInAgents: []*spec.Agent{{Name: "assistant", Prompt: "built-in", Source: spec.BuiltIn}},
 	}
 	for name, content := range files {
