@@ -80,6 +80,7 @@ func New(options Options) (*Server, error) {
 	s.settingsRoutes()
 	s.threadAPI()
 	s.runAPI()
+	s.workflowAPI()
 	s.peopleAPI()
 	return s, nil
 }

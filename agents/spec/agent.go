@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"io/fs"
 	"strings"
 
@@ -48,7 +49,15 @@ func ParseAgent(path string, data []byte) (*Agent, error) {
 	return agent, problems.Err()
 }
 
-func parseAgent(file string, data []byte) (*Agent, Problems) {
+// ParseTypedAgent is ParseAgent for an agent whose input and output, either of which may be nil, come from Go types.
+func ParseTypedAgent(path string, data []byte, input, output *tool.Schema) (*Agent, error) {
+	agent, problems := parseTypedAgent(path, data, &Agent{Input: input, Output: output})
+	return agent, problems.Err()
+}
+
+func parseAgent(file string, data []byte) (*Agent, Problems) { return parseTypedAgent(file, data, nil) }
+
+func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) {
 	doc := ParseYAML(file, data)
 	if problems := doc.Problems(); problems != nil {
 		return nil, problems
@@ -62,6 +71,11 @@ func parseAgent(file string, data []byte) (*Agent, Problems) {
 		Output:      fields["output"].Schema(),
 		Mode:        fields["mode"].Text(),
 		Source:      file,
+	}
+	if declared := cmp.Or(fields["input"], fields["output"]); types != nil && declared != nil {
+		declared.Errorf("remove %s: it comes from the Go type", declared.Key)
+	} else if types != nil {
+		a.Input, a.Output, a.Source = types.Input, types.Output, ""
 	}
 	a.readTools(fields["tools"])
 	a.readSkills(fields["skills"])

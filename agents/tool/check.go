@@ -69,7 +69,7 @@ func parseAs(text, kind string) any {
 		source = strings.ToLower(text)
 	}
 	var parsed any
-	if decodeExact([]byte(source), &parsed) != nil {
+	if Decode([]byte(source), &parsed) != nil {
 		return text
 	}
 	var fits bool
@@ -126,7 +126,7 @@ func fillDefaults(object map[string]any, schema *jsonschema.Schema) {
 		var fallback any
 		switch {
 		case object[name] != nil:
-		case property.Default != nil && decodeExact(property.Default, &fallback) == nil:
+		case property.Default != nil && Decode(property.Default, &fallback) == nil:
 			object[name] = fallback
 		case property.Type != "" && property.Type != "null":
 			delete(object, name)

@@ -60,7 +60,7 @@ func WithPrepare[In any](prepare func(context.Context, In) (Prepared, error)) Op
 
 func callTyped[In, Out any](ctx context.Context, args json.RawMessage, f func(context.Context, In) (Out, error)) (Out, error) {
 	var in In
-	if err := decodeExact(args, &in); err != nil {
+	if err := Decode(args, &in); err != nil {
 		var none Out
 		return none, fmt.Errorf("the arguments do not fit %v: %w", reflect.TypeFor[In](), err)
 	}

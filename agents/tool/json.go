@@ -27,7 +27,7 @@ func Encode(v any) (json.RawMessage, error) {
 func DecodeArgs(raw json.RawMessage) (map[string]any, error) {
 	var args map[string]any
 	if len(bytes.TrimSpace(raw)) > 0 {
-		if err := decodeExact(raw, &args); err != nil {
+		if err := Decode(raw, &args); err != nil {
 			return nil, fmt.Errorf("expected a JSON object: %w", err)
 		}
 	}
@@ -47,7 +47,8 @@ func Text(value json.RawMessage) string {
 	return string(value)
 }
 
-func decodeExact(raw []byte, into any) error {
+// Decode is json.Unmarshal that rounds no number.
+func Decode(raw []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if err := decoder.Decode(into); err != nil {

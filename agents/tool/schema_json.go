@@ -33,11 +33,11 @@ func restore(schema *jsonschema.Schema, raw json.RawMessage) {
 	}
 	_, keywords := members(raw)
 	var enum []any
-	if decodeExact(keywords["enum"], &enum) == nil && enum != nil {
+	if Decode(keywords["enum"], &enum) == nil && enum != nil {
 		schema.Enum, _ = withGoNumbers(enum).([]any)
 	}
 	var constant any
-	if decodeExact(keywords["const"], &constant) == nil {
+	if Decode(keywords["const"], &constant) == nil {
 		schema.Const = new(withGoNumbers(constant))
 	}
 	schema.PropertyOrder, _ = members(keywords["properties"])

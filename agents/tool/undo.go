@@ -40,7 +40,7 @@ func WithUndo[In, Out any](undo func(ctx context.Context, in In, out Out) error)
 	return func(t *Tool) {
 		t.Undo = &Undo{Run: func(ctx context.Context, done Done) (json.RawMessage, error) {
 			var out Out
-			if err := decodeExact(done.Output, &out); err != nil {
+			if err := Decode(done.Output, &out); err != nil {
 				return nil, err
 			}
 			return callTyped(ctx, done.Args, func(ctx context.Context, in In) (json.RawMessage, error) {

@@ -5,6 +5,7 @@ package workflow
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"time"
 
@@ -156,4 +157,16 @@ func (d *Definition) FunctionNames() (names []string) {
 		}
 	}
 	return names
+}
+
+// CheckIDs reports a step whose id is not valid, or not its own. Parse does so for a file.
+func (d *Definition) CheckIDs() error {
+	seen := map[string]bool{}
+	for s := range d.All() {
+		if !stepID.MatchString(s.ID) || seen[s.ID] {
+			return fmt.Errorf("step %q: give each step an id of its own, of letters, digits, _ or -", s.ID)
+		}
+		seen[s.ID] = true
+	}
+	return nil
 }

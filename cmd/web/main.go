@@ -14,10 +14,10 @@ import (
 
 // flags are taken by every subcommand.
 type flags struct {
-	Addr      string `default:"127.0.0.1:8080" help:"Address to listen on."`
+	Addr      string `default:"${addr}" help:"Address to listen on."`
 	Data      string `default:"~/.signoff" type:"path" help:"Folder of the database, the owner's token and config.yaml."`
 	Config    string `type:"path" placeholder:"FILE" help:"The operator's configuration. Default: config.yaml in the data folder, if present."`
-	Project   string `default:"." type:"path" help:"Folder whose .signoff holds agents."`
+	Project   string `default:"." type:"path" help:"Folder whose .signoff holds agents, workflows and skills."`
 	Workspace string `type:"path" placeholder:"FOLDER" help:"The only folder that file tools reach. Default: workspace in the data folder."`
 	Model     string `placeholder:"SERVER:NAME" help:"The default model. Default: ollama:llama3.1:8b, or else an installed chat model."`
 	PublicURL string `name:"public-url" placeholder:"URL" help:"Where people reach Signoff, if not at --addr."`
@@ -26,10 +26,13 @@ type flags struct {
 type commandLine struct {
 	Flags flags `embed:""`
 
-	Serve   serveCommand   `cmd:"" default:"1" help:"Serve the app (the default)."`
-	Login   loginCommand   `cmd:"" help:"Print a link that signs the owner in."`
-	Check   checkCommand   `cmd:"" help:"Validate the configuration and the definitions."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve     serveCommand     `cmd:"" default:"1" help:"Serve the app (the default)."`
+	Login     loginCommand     `cmd:"" help:"Print a link that signs the owner in."`
+	Check     checkCommand     `cmd:"" help:"Validate the configuration and the definitions."`
+	Ask       askCommand       `cmd:"" help:"Send a message to an agent."`
+	Run       runCommand       `cmd:"" help:"Run a workflow."`
+	Approvals approvalsCommand `cmd:"" help:"List the open cards, or decide one."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 func main() {
@@ -37,7 +40,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	var line commandLine
 	chosen := kong.Parse(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
-		kong.DefaultEnvars("SIGNOFF"), kong.BindTo(ctx, (*context.Context)(nil)))
+		kong.DefaultEnvars("SIGNOFF"), kong.Vars{"addr": defaultAddr}, kong.BindTo(ctx, (*context.Context)(nil)))
 	chosen.FatalIfErrorf(chosen.Run(&line.Flags))
 }
 

@@ -7,64 +7,91 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
 	"signoff/handlers"
 )
 
-// drainLimit is how long a stop waits for the tool calls under way.
-const drainLimit = 30 * time.Second
+const (
+	defaultAddr = "127.0.0.1:8080"
+	// drainLimit is how long a stop waits for the tool calls under way.
+	drainLimit = 30 * time.Second
+)
 
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, f *flags) error {
-	a, err := openApp(ctx, f)
+	s, err := startServer(ctx, f)
 	if err != nil {
 		return err
 	}
-	defer a.close()
-	token, err := f.provideToken()
-	if err != nil {
-		return fmt.Errorf("the owner's token: %w", err)
+	go s.engine.RunSchedules(ctx)
+	fmt.Printf("Signoff is running. Sign in within ten minutes: %s\n", handlers.SignInLink(s.url, s.token))
+	select {
+	case err = <-s.failed:
+	case <-ctx.Done():
+		fmt.Println("Stopping. Tool calls under way may finish first.")
+	}
+	return errors.Join(err, s.stop(ctx))
+}
+
+// server is the app while it listens.
+type server struct {
+	*app
+	url, token string
+	http       *http.Server
+	failed     chan error
+}
+
+func startServer(ctx context.Context, f *flags) (_ *server, err error) {
+	s := &server{failed: make(chan error, 1)}
+	if s.app, err = openApp(ctx, f); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	if s.token, err = f.provideToken(); err != nil {
+		return nil, fmt.Errorf("the owner's token: %w", err)
 	}
 	handler, err := handlers.New(handlers.Options{
-		Engine: a.engine, DB: a.db, Token: token, PublicURL: f.PublicURL, Settings: a.settings,
-		OIDC: func() *handlers.OIDC { return a.config.Load().OIDC },
+		Engine: s.engine, DB: s.db, Token: s.token, PublicURL: f.PublicURL, Settings: s.settings,
+		OIDC: func() *handlers.OIDC { return s.config.Load().OIDC },
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	a.mount(handler)
-
+	s.mount(handler)
 	listener, err := net.Listen("tcp", f.Addr)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --addr", err)
+		return nil, fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && !strings.HasPrefix(f.PublicURL, "https://") {
 		slog.Warn("other machines can reach Signoff over plain HTTP, which exposes tokens: put it behind a proxy with TLS, and set --public-url")
 	}
-	if err := a.start(ctx); err != nil {
-		return err
+	s.url = f.baseURL(listener.Addr().String())
+	if err := errors.Join(os.WriteFile(f.addressFile(), []byte(new(flags).baseURL(listener.Addr().String())), 0o600), s.start(ctx)); err != nil {
+		return nil, errors.Join(err, listener.Close())
 	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	fmt.Printf("Signoff is running. Sign in within ten minutes: %s\n", handlers.SignInLink(f.baseURL(listener.Addr().String()), token))
+	s.http = &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { s.failed <- s.http.Serve(listener) }()
+	return s, nil
+}
 
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-		fmt.Println("Stopping. Tool calls under way may finish first.")
-	}
+func (s *server) stop(ctx context.Context) error {
+	defer s.close()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
 	defer cancel()
-	a.engine.Shutdown(draining)
+	s.engine.Shutdown(draining)
 	// The engine's stop has released the requests that waited for a run.
 	closing, cancel := context.WithTimeout(draining, time.Second)
 	defer cancel()
-	if server.Shutdown(closing) != nil {
-		err = errors.Join(err, server.Close())
+	if s.http.Shutdown(closing) != nil {
+		return s.http.Close()
 	}
-	return err
+	return nil
 }

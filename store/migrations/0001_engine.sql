@@ -99,6 +99,12 @@ CREATE TABLE claims (
 );
 CREATE INDEX claims_by_run ON claims (run_id);
 
+CREATE TABLE schedules (
+    workflow  TEXT PRIMARY KEY,
+    times     TEXT NOT NULL,
+    last_tick BIGINT NOT NULL
+);
+
 CREATE TABLE grants (
     id         TEXT PRIMARY KEY,
     thread_id  TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,

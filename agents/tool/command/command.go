@@ -5,6 +5,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -175,7 +176,9 @@ func (c *Command) prepare(ctx context.Context, args json.RawMessage) (tool.Prepa
 		if err != nil {
 			return prepared, err
 		}
-		prepared.Guard = now.text
+		// The guard's own command line is what it looks at. It is hashed, since it may hold a secret.
+		target, _ := c.invocation(c.guard, args) // it has just run
+		prepared.Guard, prepared.Targets = now.text, []string{fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", target.argv)))}
 	}
 	if c.undo != nil {
 		_, err := c.undoArgv(args, prepared.Guard)

@@ -27,7 +27,7 @@ type fixture struct {
 func setUp(t *testing.T, files map[string]string) *fixture {
 	f := &fixture{T: t, dir: t.TempDir()}
 	f.options = config.Options{
-		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: new(workspace.Workspace).Tools(),
+		Data: f.path("data"), Project: f.path("project"), Workspace: f.path("data/workspace"), BuiltInTools: new(workspace.Workspace).Tools()[:1],
 		BuiltInAgents: []*spec.Agent{{Name: "assistant", Prompt: "built-in", Source: spec.BuiltIn}},
 	}
 	for name, content := range files {
@@ -131,25 +131,25 @@ func TestOnlyANamedFileMustExist(t *testing.T) {
 func TestProblemsInTheConfiguration(t *testing.T) {
 	for text, want := range map[string]string{
 		"polcy: []": `:1: unknown key "polcy"; did you mean "policy"?`,
-		"policy:\n- {tool: read_file, action: ask, approvers: 2}":  `:2: unknown key "approvers"`,
-		"policy:\n- {tool: read_file, action: ask, expires: 1h}":   `:2: unknown key "expires"`,
-		"policy:\n- {tool: read_file, action: deny, when: 'a =='}": ":2: when: ",
-		"policy:\n- {tool: read_fil, action: deny}":                ":2: warning: this rule has no effect",
-		"tools:\n  a:\n    command: [x]\n    undo: [./y]":          `:4: tool a: undo: ./y`,
-		"tools:\n  a:\n    command: [x]\n    timeout: 30":          ":4: timeout must be a length of time",
-		"tools:\n  a:\n    command: [x]\n    read_only: yes":       ":4: read_only must be true or false",
-		"tools:\n  a:\n    command: [x, '${{ args.b }}']":          ":3: tool a: command: args.b is not a parameter",
-		"tools:\n  a:\n    command: git status":                    ":3: command must be a list",
-		"tools:\n  read_file: {command: [cat]}":                    ":2: read_file is a built-in tool",
-		"tools:\n  a b: {command: [cat]}":                          ":2: tool a b: tool name",
-		"secrets:\n  a: {env: A, file: a}":                         ":2: secret a: give either env or file",
-		"secrets:\n  a: {env: SIGNOFF_TEST_UNSET}":                 ":2: warning: secret a",
-		"secrets:\n  a: {file: workspace/key}":                     "holds the file of secret a",
-		"models:\n  a: {api: other, url: 'http://127.0.0.1'}":      ":2: server a: api must be",
-		"models:\n  a: {api: openai}":                              ":2: server a: url must",
-		"models:\n  ollama: {api: openai}":                         ":2: ollama is the built-in server",
-		"models:\n  ollama: {concurrency: 0}":                      ":2: concurrency must be a whole number",
-		"models:\n  openai:\n    key: ${{ secrets.a }}":            `:3: key: there is no secret "a"`,
+		"policy:\n- {tool: read_file, action: allow, approvers: 2}": ":2: approvers, expires and self_approval belong",
+		"policy:\n- {tool: read_file, action: ask, expires: soon}":  ":2: expires must be a length of time",
+		"policy:\n- {tool: read_file, action: deny, when: 'a =='}":  ":2: when: ",
+		"policy:\n- {tool: read_fil, action: deny}":                 ":2: warning: this rule has no effect",
+		"tools:\n  a:\n    command: [x]\n    undo: [./y]":           `:4: tool a: undo: ./y`,
+		"tools:\n  a:\n    command: [x]\n    timeout: 30":           ":4: timeout must be a length of time",
+		"tools:\n  a:\n    command: [x]\n    read_only: yes":        ":4: read_only must be true or false",
+		"tools:\n  a:\n    command: [x, '${{ args.b }}']":           ":3: tool a: command: args.b is not a parameter",
+		"tools:\n  a:\n    command: git status":                     ":3: command must be a list",
+		"tools:\n  read_file: {command: [cat]}":                     ":2: read_file is a built-in tool",
+		"tools:\n  a b: {command: [cat]}":                           ":2: tool a b: tool name",
+		"secrets:\n  a: {env: A, file: a}":                          ":2: secret a: give either env or file",
+		"secrets:\n  a: {env: SIGNOFF_TEST_UNSET}":                  ":2: warning: secret a",
+		"secrets:\n  a: {file: workspace/key}":                      "holds the file of secret a",
+		"models:\n  a: {api: other, url: 'http://127.0.0.1'}":       ":2: server a: api must be",
+		"models:\n  a: {api: openai}":                               ":2: server a: url must",
+		"models:\n  ollama: {api: openai}":                          ":2: ollama is the built-in server",
+		"models:\n  ollama: {concurrency: 0}":                       ":2: concurrency must be a whole number",
+		"models:\n  openai:\n    key: ${{ secrets.a }}":             `:3: key: there is no secret "a"`,
 	} {
 		c, err := setUp(t, map[string]string{configFile: text}).loader().Load()
 		if !strings.Contains(c.Problems.Error(), want) || (err == nil) != strings.Contains(want, "warning") {
@@ -231,7 +231,7 @@ func TestCheckWorkspace(t *testing.T) {
 		{"w", map[string]string{configFile: "-> ../w/not-yet.yaml"}, "the configuration"},
 		{"w", map[string]string{configFile: "-> ../w/hop", "w/hop": "-> ../real.yaml"}, "the configuration"},
 		{"w", map[string]string{"data/agents": "-> ../w/agents"}, "the agents folder"},
-		{"w", map[string]string{projectAgents + "a.yaml": "-> ../../../w/a.yaml"}, "the agent file"},
+		{"w", map[string]string{projectAgents + "a.yaml": "-> ../../../w/a.yaml"}, "the definition"},
 	} {
 		f := setUp(t, c.files)
 		f.options.Workspace = f.path(c.workspace)
