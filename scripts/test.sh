@@ -9,6 +9,8 @@ size=360M
 have chromium || have chromium-browser || have google-chrome || have google-chrome-stable ||
   [ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ] || install_package chromium
 install_node_modules
+# Without apt-get, the one test that needs Alertmanager is skipped until you install it.
+have prometheus-alertmanager || have alertmanager || ! have apt-get || install_package prometheus-alertmanager
 
 address=$("$tools/bin/probe" free-address)
 model=$(smollm2_name "$size")

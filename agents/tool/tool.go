@@ -22,8 +22,9 @@ var ErrOutcomeUnknown = errors.New("the call may or may not have had its effect"
 
 // The groups of tools. An agent lists a whole group as GROUP:*.
 const (
-	GroupMCP    = "mcp"
-	GroupSkills = "skills"
+	GroupCommands = "commands"
+	GroupMCP      = "mcp"
+	GroupSkills   = "skills"
 )
 
 // Tool is one action. The zero flags are the careful ones: it asks first, and

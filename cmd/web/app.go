@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,9 @@ import (
 	"signoff/agents/tool"
 	"signoff/agents/tool/files"
 	"signoff/agents/tool/mcp"
+	"signoff/agents/workflow"
 	"signoff/apps/customers"
+	"signoff/apps/incidents"
 	"signoff/cmd/web/config"
 	"signoff/handlers"
 	"signoff/skills"
@@ -31,6 +34,7 @@ type app struct {
 	engine    *agents.Engine
 	workspace *files.Workspace
 	customers *customers.Book
+	incidents *incidents.Desk
 	skills    *skills.Library
 	mcp       *mcp.Manager
 	config    atomic.Pointer[config.Config]
@@ -46,19 +50,25 @@ func (f *flags) workspaceFolder() string {
 }
 
 // builtInTools takes parts that may be unopened, if only the tools' names are wanted.
-func builtInTools(workspace *files.Workspace, book *customers.Book) []*tool.Tool {
-	return slices.Concat(workspace.Tools(), book.Tools())
+func builtInTools(workspace *files.Workspace, book *customers.Book, desk *incidents.Desk) []*tool.Tool {
+	return slices.Concat(workspace.Tools(), book.Tools(), desk.Tools())
 }
 
 func (f *flags) loader() (*config.Loader, error) {
-	general, problems := spec.LoadAgents(agents.Builtin(), "builtin", spec.BuiltIn)
-	ofApps, more := spec.LoadAgents(customers.Agents(), ".", spec.BuiltIn)
-	if err := spec.Problems(slices.Concat(problems, more)).Err(); err != nil {
+	builtIn, problems := spec.LoadAgents(agents.Builtin(), "builtin", spec.BuiltIn)
+	for _, folder := range []fs.FS{customers.Agents(), incidents.Agents()} {
+		ofApp, more := spec.LoadAgents(folder, ".", spec.BuiltIn)
+		builtIn, problems = append(builtIn, ofApp...), append(problems, more...)
+	}
+	triage, err := incidents.Workflow()
+	if err = cmp.Or(err, spec.Problems(problems).Err()); err != nil {
 		return nil, err
 	}
-	options := config.Options{Data: f.Data, Project: f.Project, Workspace: f.workspaceFolder(), File: f.Config, BuiltInAgents: slices.Concat(general, ofApps)}
-	options.BuiltInTools = builtInTools(new(files.Workspace), new(customers.Book))
-	return config.NewLoader(options)
+	return config.NewLoader(config.Options{
+		Data: f.Data, Project: f.Project, Workspace: f.workspaceFolder(), File: f.Config,
+		BuiltInAgents: builtIn, BuiltInWorkflows: []*workflow.Definition{triage},
+		BuiltInTools: builtInTools(new(files.Workspace), new(customers.Book), new(incidents.Desk)),
+	})
 }
 
 func openApp(ctx context.Context, f *flags) (_ *app, err error) {
@@ -77,6 +87,9 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 	a.mcp = mcp.NewManager(a.mcpChanged)
 	if a.workspace, err = files.Open(f.workspaceFolder()); err == nil {
 		a.customers, err = customers.Open(ctx, a.db, func() { a.engine.Publish(customers.Topic) })
+	}
+	if err == nil {
+		a.incidents, err = a.openIncidents(ctx)
 	}
 	if err == nil {
 		err = a.configure(loaded)
@@ -111,17 +124,23 @@ func (a *app) configure(c *config.Config) error {
 // configureEngine needs the configuring lock.
 func (a *app) configureEngine() error {
 	c := a.config.Load()
+	rules, err := c.Policy.WithDefaults(incidents.DefaultRules())
+	if err != nil {
+		return err
+	}
 	return a.engine.Configure(agents.Setup{
 		Skills: a.skills, Settle: a.mcp.Settle,
-		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Workflows: c.Workflows, Policy: c.Policy, Secrets: c.Secrets,
-		Tools:   slices.Concat(builtInTools(a.workspace, a.customers), c.Tools, a.mcp.Tools()),
-		Screens: map[string]agents.Screen{customers.Agent: a.customers.Context},
+		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Policy: rules, Secrets: c.Secrets,
+		Workflows: incidents.ForChannels(c.Workflows, c.Channels.Names()),
+		Tools:     slices.Concat(builtInTools(a.workspace, a.customers, a.incidents), c.Tools, a.mcp.Tools()),
+		Screens:   map[string]agents.Screen{customers.Agent: a.customers.Context},
 	})
 }
 
 // mount adds the pages of the apps.
 func (a *app) mount(server *handlers.Server) {
 	a.customers.Mount(server)
+	a.incidents.Mount(server)
 	server.MountSkills(a.skills)
 	server.MountWorkspace(a.flags.workspaceFolder())
 }
@@ -139,6 +158,7 @@ func (a *app) start(ctx context.Context) error {
 		}
 	}()
 	go a.watchSkills(ctx)
+	go a.incidents.Watch(ctx)
 	return a.engine.Start(ctx)
 }
 

@@ -77,7 +77,7 @@ func New(def Definition, workspace string, secrets *secret.Set) (*Command, error
 	}
 	c := &Command{workspace: workspace, secrets: secrets, env: map[string]template{}}
 	c.tool = &tool.Tool{
-		Name: def.Name, Description: def.Description, Params: def.Params,
+		Name: def.Name, Description: def.Description, Params: def.Params, Group: tool.GroupCommands,
 		ReadOnly: def.ReadOnly, Idempotent: def.Idempotent, Timeout: cmp.Or(def.Timeout, tool.DefaultTimeout),
 		Behaviour: string(behaviour), Prepare: c.prepare, Run: c.run,
 	}

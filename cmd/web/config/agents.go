@@ -79,7 +79,7 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 		problems = append(problems, spec.Problem{File: agent.Source, Line: line, Message: message})
 	}
 	for _, name := range agent.Tools {
-		if !c.mayHaveTool(name) && name != tool.GroupMCP+":*" && !slices.Contains(c.agentTools, name) {
+		if !c.mayHaveTool(name) && name != tool.GroupMCP+":*" && name != tool.GroupCommands+":*" && !slices.Contains(c.agentTools, name) {
 			unknown("tool", name, slices.Concat(c.knownTools(), c.agentTools), agent.ToolLine(name))
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"signoff/agents/tool/secret"
 	"signoff/agents/tool/web"
 	"signoff/agents/workflow"
+	"signoff/apps/incidents"
 	"signoff/handlers"
 	"signoff/skills"
 )
@@ -52,6 +53,8 @@ type Config struct {
 	MCP      mcp.Setup
 	HTTP     web.Options
 	Channels *notify.Channels
+	// Prometheus is nil unless one is configured. Its tool is the last of Tools.
+	Prometheus *incidents.Prometheus
 	// Skills is for a skills.Library.
 	Skills skills.Options
 	// OIDC is nil unless people sign in through a provider.
@@ -146,7 +149,7 @@ func (l *Loader) builtInTools() []string {
 	for _, t := range l.options.BuiltInTools {
 		names = append(names, t.Name)
 	}
-	for _, name := range append(skills.ToolNames(), web.ToolName, notify.ToolName) {
+	for _, name := range append(skills.ToolNames(), web.ToolName, notify.ToolName, incidents.PrometheusTool) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -161,12 +164,13 @@ func (l *Loader) readFile() (Config, spec.Problems) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
 	}
 	doc := spec.ParseYAML(c.File, data)
-	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "skills", "policy", "oidc", "trusted_projects")
+	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "prometheus", "skills", "policy", "oidc", "trusted_projects")
 	l.readSecrets(&c, sections["secrets"])
 	readModels(&c, sections["models"])
 	l.readTools(&c, sections["tools"])
 	readHTTP(&c, sections["http"])
 	readChannels(&c, sections["channels"])
+	readPrometheus(&c, sections["prometheus"])
 	l.readSkills(&c, sections["skills"])
 	l.readServers(&c, sections["mcp_servers"], sections["mcpServers"])
 	readPolicy(&c, sections["policy"])

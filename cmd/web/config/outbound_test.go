@@ -68,7 +68,7 @@ policy: [{tool: fs_write, action: deny}, {tool: "*_delete", action: deny}]
 		t.Fatalf("got %v, %v", c.Tools, c.Problems)
 	}
 	got := fmt.Sprint(c.Tools[1].Name, c.Channels.Names(), c.HTTP.AllowNetworks, c.MCP.Reserved, c.MCP.Servers[0].ReadOnly, c.MCP.Servers[1].ReadOnly)
-	if want := "notify[status] [10.0.0.0/8 192.168.1.7/32] [read_file read_skill read_skill_file list_skill_directory execute_skill_script run_skill_command search_skills http_request notify] [read_*] [*]"; got != want {
+	if want := "notify[status] [10.0.0.0/8 192.168.1.7/32] [read_file read_skill read_skill_file list_skill_directory execute_skill_script run_skill_command search_skills http_request notify query_prometheus] [read_*] [*]"; got != want {
 		t.Errorf("got %s", got)
 	}
 	f.put("data/agents/b.yaml", "prompt: x\ntools: [fx_*]")
