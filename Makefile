@@ -3,7 +3,7 @@ ARGS ?=
 # What `make test` passes to `go test -race`.
 TESTS ?= ./...
 
-.PHONY: build run test lint generate bench
+.PHONY: build run test lint generate bench campaign
 
 build:
 	CGO_ENABLED=0 go build -o signoff ./cmd/web
@@ -23,3 +23,6 @@ generate:
 
 bench:
 	go test -run '^$$' -bench . ./bench/
+
+campaign:
+	SIGNOFF_KILLS=1100 go test -count 1 -timeout 1h -v -run '^TestKillCampaign$$' ./e2e/

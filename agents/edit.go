@@ -39,7 +39,7 @@ func (e *Engine) examineEdit(ctx context.Context, runID, approvalID string, d De
 		return &edited{call: plan.Call{Args: answer}, ruling: ruling{sentence: card.Sentence}}, nil
 	}
 	c := r.caller(r.Step(card.StepID))
-	t, err := e.toolFor(e.setup.Load(), c, card.Call.Tool)
+	t, err := e.toolFor(e.settled(ctx, card.Call.Tool), c, card.Call.Tool)
 	if err != nil {
 		return nil, Refuse(ErrInvalid, "the tool %s has been turned off: skip or reject this step", card.Call.Tool)
 	}

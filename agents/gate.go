@@ -106,11 +106,7 @@ func (e *Engine) permit(s *setup, c caller, name string, args json.RawMessage) r
 
 // examine takes a call through schema, policy and the tool's look ahead.
 func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan.Call) ruling {
-	s := e.setup.Load()
-	if s.tools[call.Tool] == nil && s.Settle != nil {
-		s.Settle(ctx)
-		s = e.setup.Load()
-	}
+	s := e.settled(ctx, call.Tool)
 	t, err := e.toolFor(s, c, call.Tool)
 	switch {
 	case call.Problem != "":

@@ -155,3 +155,11 @@ func sortedValues[T any](byName map[string]T) []T {
 	}
 	return values
 }
+
+// settled returns the setup, once a tool that it lacks has had its time to arrive.
+func (e *Engine) settled(ctx context.Context, toolName string) *setup {
+	if s := e.setup.Load(); s.tools[toolName] == nil && s.Settle != nil {
+		s.Settle(ctx)
+	}
+	return e.setup.Load()
+}

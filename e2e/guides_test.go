@@ -167,6 +167,7 @@ func TestEditorSchemasAgreeWithTheReader(t *testing.T) {
 	} {
 		out := finish(t, rig.New(t, nil).Write(place.file, place.content).Command("check"), "").out
 		keys := slices.Compact(slices.Sorted(strings.SplitSeq(regexp.MustCompile(`choose from (.*)`).FindStringSubmatch(out)[1], ", ")))
+		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "required" }) // known only to be refused with a hint
 		if want := slices.Sorted(maps.Keys(place.schema.Properties)); !slices.Equal(keys, want) {
 			t.Errorf("the reader takes %v, and the schema %v", keys, want)
 		}
@@ -186,7 +187,7 @@ func example(t *testing.T, name string, script llmtest.Script, args ...string) *
 func TestTheGoExamplesRun(t *testing.T) {
 	console := example(t, "console", func(request llm.Request) llmtest.Turn {
 		if last := request.Messages[len(request.Messages)-1]; last.Role == llm.Result {
-			return llmtest.Turn{Text: request.Messages[0].Text + last.Text}
+			return llmtest.Turn{Text: strings.Split(request.Messages[0].Text, "\n")[0] + last.Text}
 		}
 		return llmtest.Turn{Calls: []llm.Call{llmtest.Call("read_skill", `{"name":"csv-summary"}`)}}
 	})

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	_ "embed"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,11 @@ import (
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 )
+
+// FileSchema describes a workflow file, for spec.EditorSchema.
+//
+//go:embed workflow.schema.json
+var FileSchema string
 
 var stepID = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$`)
 

@@ -32,6 +32,7 @@ type commandLine struct {
 	Ask       askCommand       `cmd:"" help:"Send a message to an agent."`
 	Run       runCommand       `cmd:"" help:"Run a workflow."`
 	Approvals approvalsCommand `cmd:"" help:"List the open cards, or decide one."`
+	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
