@@ -33,8 +33,9 @@ func (s *Server) approvalRoutes() {
 			cards, err := s.Engine.RecentDecisions(ctx, store.ApprovalFilter{Reader: filter.Reader}, recentDecisions)
 			return views.RecentDecisions(cards), err
 		}}
-		return views.Page{Title: "Approvals", Main: views.Approvals(open, recent)}, err
+		return views.Page{Title: "Approvals", Main: views.Approvals(open, s.grantList(s.site(c).Grants()), recent)}, err
 	})
+	s.grantRoutes()
 	s.Action("/approvals", s.decideSeveral)
 	s.Action("/approvals/:id", func(c echo.Context) (Done, error) {
 		decision, err := s.readDecision(c)
@@ -76,6 +77,9 @@ func (s *Server) readDecision(c echo.Context) (agents.Decision, error) {
 	if form.Has("tool") {
 		return d, invalid("a decision cannot name another tool: reject the card, and ask for that one")
 	}
+	if form.Has("grant") {
+		d.Verdict, d.Grant = agents.Approve, true
+	}
 	if !form.Has("edited") && !form.Has("restore") && !form.Has("choice") {
 		return d, nil
 	}
@@ -92,7 +96,7 @@ func (s *Server) readDecision(c echo.Context) (agents.Decision, error) {
 	case form.Has("choice"):
 		d.Args, err = withChoice(card, form)
 	default:
-		d.Args, err = views.ReadArgs(views.ParamsOf(s.Engine, card.Call.Tool), card.Call.Args, form)
+		d.Args, err = views.ReadArgs(views.FormOf(s.Engine, card), card.Call.Args, form)
 	}
 	if err != nil {
 		return d, invalid("%v", err)

@@ -57,13 +57,14 @@ func (s *Server) ChatBeside(c echo.Context, agent string, examples ...string) (t
 }
 
 func (s *Server) chat(c echo.Context, threadID, agent string, beside bool) (chat views.Chat, err error) {
-	chat = views.Chat{Beside: beside, Title: views.ThreadTitle("", beside), Turns: templ.NopComponent}
+	chat = views.Chat{Beside: beside, Title: views.ThreadTitle("", beside), Turns: templ.NopComponent, Grants: templ.NopComponent}
 	if threadID != "" && threadID != newThread {
 		if chat.Thread, err = s.ownThread(c, threadID); err != nil {
 			return chat, err
 		}
 		upTo, _ := strconv.Atoi(c.QueryParam("upto")) // anything else shows the latest
 		chat.Title, chat.Turns = s.threadTitle(threadID, beside), s.turns(threadID, max(upTo, 0))
+		chat.Grants = s.grantList(store.GrantFilter{ThreadID: threadID})
 	}
 	if chat.Agent, err = s.Engine.Agent(cmp.Or(agent, chat.Thread.Agent, agents.DefaultAgent)); err != nil && agent == "" && len(s.Engine.Agents()) > 0 {
 		chat.Agent, err = s.Engine.Agents()[0], nil // a thread stays readable when its agent is gone

@@ -13,6 +13,8 @@ import (
 	"signoff/views"
 )
 
+const originForm = "form"
+
 func (s *Server) runRoutes() {
 	s.Page("/runs", func(c echo.Context) (views.Page, error) {
 		filter, page, err := s.runQuery(c)
@@ -23,14 +25,15 @@ func (s *Server) runRoutes() {
 		return views.Page{Title: "History", Main: views.History(list)}, err
 	})
 	s.Page("/runs/:id", func(c echo.Context) (views.Page, error) {
-		id := c.Param("id")
-		return views.Page{Title: "Run", Main: views.Region{
-			Topics: []string{agents.TopicChanged(id)}, Tokens: agents.TopicTokens(id),
-			Load: func(ctx context.Context) (templ.Component, error) {
-				run, err := s.Engine.Run(ctx, id)
-				return views.Run(run), err
-			},
-		}}, nil
+		return views.Page{Title: "Run", Main: s.runRegion(c.Param("id"), views.Run)}, nil
+	})
+	s.Action("/runs/:id/undo", func(c echo.Context) (Done, error) {
+		run, err := s.Engine.Undo(c.Request().Context(), c.Param("id"), c.FormValue("step"), User(c))
+		return Done{Location: views.RunURL(run.ID)}, err
+	})
+	s.Action("/runs/:id/again", func(c echo.Context) (Done, error) {
+		run, err := s.Engine.RunAgain(c.Request().Context(), c.Param("id"), c.FormValue("step"), User(c), originForm)
+		return Done{Location: views.RunURL(run.ID)}, err
 	})
 	s.Action("/runs/:id/cancel", func(c echo.Context) (Done, error) {
 		_, err := s.Engine.Cancel(c.Request().Context(), c.Param("id"), User(c))
@@ -38,9 +41,27 @@ func (s *Server) runRoutes() {
 	})
 }
 
+// runRegion follows a run. The longer it takes to read, the less often it is read,
+// so watching a huge run leaves the machine to the run itself.
+func (s *Server) runRegion(id string, view func(*agents.Run) templ.Component) views.Region {
+	const restPerWork = 4
+	var rested time.Time
+	return views.Region{Topics: []string{agents.TopicChanged(id)}, Tokens: agents.TopicTokens(id), Load: func(ctx context.Context) (templ.Component, error) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(time.Until(rested)):
+		}
+		began := time.Now()
+		run, err := s.Engine.Run(ctx, id)
+		rested = time.Now().Add(restPerWork * time.Since(began))
+		return view(run), err
+	}}
+}
+
 // runQuery takes both dates as whole days, in the server's time zone.
 func (s *Server) runQuery(c echo.Context) (filter store.RunFilter, page store.Page, err error) {
-	filter = store.RunFilter{Status: c.QueryParam("status"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q"), Reader: s.Reader(c)}
+	filter = store.RunFilter{Status: c.QueryParam("status"), Kind: c.QueryParam("kind"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q"), Reader: s.Reader(c)}
 	statuses := []agents.Status{agents.Queued, agents.Running, agents.Waiting, agents.Succeeded, agents.Failed, agents.Cancelled}
 	if filter.Status != "" && !slices.Contains(statuses, agents.Status(filter.Status)) {
 		return filter, page, invalid("status is one of %v, not %q", statuses, filter.Status)

@@ -1,5 +1,6 @@
 // Every page works without this script. With it, pages are live and forms do not reload.
 import "./composer.js";
+import "./editor.js";
 import "./forms.js";
 import "./keys.js";
 import { connect, visit } from "./live.js";

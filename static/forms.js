@@ -10,7 +10,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const data = new FormData(form, event.submitter);
   if (form.getAttribute("method") === "get") void filter(form, data);
-  else if (!form.hasAttribute("data-busy") && (!form.dataset.confirm || confirm(form.dataset.confirm))) void send(form, data);
+  else if (!form.hasAttribute("data-busy") && (!form.dataset.confirm || confirm(form.dataset.confirm))) void send(form, data, event.submitter);
 });
 
 /**
@@ -25,8 +25,9 @@ function filter(form, data) {
 /**
  * @param {HTMLFormElement} form
  * @param {FormData} data
+ * @param {HTMLElement | null} button
  */
-async function send(form, data) {
+async function send(form, data, button) {
   const borrowed = document.getElementById(form.dataset.with ?? "");
   if (borrowed instanceof HTMLSelectElement) data.set(borrowed.name, borrowed.value);
   form.querySelector("[data-local]")?.remove();
@@ -36,13 +37,15 @@ async function send(form, data) {
     .then((response) => response.json())
     .catch(() => ({ error: { message: "Signoff did not answer. What you typed is still here: try again when it is back." } }));
   if (answer.error) {
-    refuse(form, answer.error.message);
+    refuse(form, button?.closest("[data-refusals]") ?? form, answer.error.message);
+    form.dispatchEvent(new Event("refused"));
   } else {
     if (form.hasAttribute("data-reset")) form.reset();
     form.closest("details.drawer, details.menu")?.removeAttribute("open");
     form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: data }));
     if (answer.notice) toast(answer.notice);
     if (answer.location) await visit(answer.location);
+    form.dispatchEvent(new Event("shown"));
   }
   form.removeAttribute("data-busy");
 }
@@ -50,12 +53,13 @@ async function send(form, data) {
 /**
  * Shows the reason in a form that has room for it, and else beside the page.
  * @param {HTMLFormElement} form
+ * @param {Element} place the form, or the part of it whose button was pressed
  * @param {string} message
  */
-function refuse(form, message) {
+function refuse(form, place, message) {
   if (form.hasAttribute("data-auto") && form.querySelector("[type=file]")) form.reset();
-  if (!form.isConnected || !form.matches(".stack, .composer")) return void toast(message, { bad: true });
-  const reason = form.appendChild(document.createElement("p"));
+  if (!form.isConnected || !place.matches(".stack, .composer")) return void toast(message, { bad: true });
+  const reason = place.appendChild(document.createElement("p"));
   Object.assign(reason, { className: "callout bad", role: "alert", textContent: message.charAt(0).toUpperCase() + message.slice(1) });
   reason.setAttribute("data-local", "");
 }

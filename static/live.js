@@ -38,7 +38,7 @@ async function reconnect() {
   if (failures > 1) warning ??= toast("The connection to Signoff is lost. Trying again…", { stay: true });
   // A socket never says why it was refused, so ask the page.
   const status = failures > 2 ? await fetch(location.href).then((response) => response.status, () => 0) : 0;
-  if (status === 401 || status === 404) location.reload();
+  if ([401, 403, 404].includes(status)) location.reload();
   else connect();
 }
 

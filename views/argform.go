@@ -34,8 +34,16 @@ type input struct {
 
 func (in input) name() string { return "arg." + in.Path.String() }
 
+// fallback tells what an empty control stands for, if the schema has a default.
+func (in input) fallback() string {
+	if in.Schema.Default == nil {
+		return ""
+	}
+	return "Default: " + tool.Text(in.Schema.Default)
+}
+
 func (in input) multiline() bool {
-	return in.kind == linesInput || len(in.text) > 80 || strings.ContainsAny(in.text, "\r\n")
+	return in.kind == linesInput || in.Schema.Format == "multiline" || len(in.text) > 80 || strings.ContainsAny(in.text, "\r\n")
 }
 
 func formInputs(schema *tool.Schema, args map[string]any) (inputs []input) {

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,11 @@ import (
 )
 
 var anyObject, _ = tool.NewSchema(&jsonschema.Schema{Type: "object"}) // an object without rules resolves
+
+// FormOf returns the schema of what a person may type into a card.
+func FormOf(engine *agents.Engine, card *agents.Approval) *tool.Schema {
+	return cmp.Or(card.Form, ParamsOf(engine, card.Call.Tool))
+}
 
 // ParamsOf returns a tool's parameters, or no rules at all if the tool is gone.
 func ParamsOf(engine *agents.Engine, name string) *tool.Schema {
@@ -40,6 +46,7 @@ var sourceWords = map[plan.Source]string{
 	plan.FromSelection: "selected",
 	plan.FromResult:    "from a result",
 	plan.FromSchema:    "from the tool",
+	plan.FromWorkflow:  "from the workflow",
 	plan.FromModel:     "model's own",
 }
 
@@ -54,6 +61,9 @@ func closing(card *agents.Approval) string {
 		return fmt.Sprintf("%s: %s", Capital(string(card.Status)), card.Closure)
 	}
 	words := verdictWords[card.Verdict] + " by " + card.DecidedBy
+	if card.Approved() {
+		words = "Approved by " + card.Approvers()
+	}
 	if card.Note != "" {
 		words += ": “" + card.Note + "”"
 	}
@@ -63,15 +73,18 @@ func closing(card *agents.Approval) string {
 // CardKey names a card as it was shown, in a form that decides several.
 func CardKey(card *agents.Approval) string { return card.ID + ":" + card.Digest }
 
-// approvable lists the cards of steps whose values are all shown.
-func approvable(steps []*agents.Step) (cards []*agents.Approval) {
+// approvable lists the cards of steps whose values are all shown, and that the reader may approve.
+func approvable(ctx context.Context, steps []*agents.Step) (cards []*agents.Approval) {
 	for _, step := range steps {
-		if card := step.Undecided(); card != nil && card.Kind == agents.KindCall {
+		if card := step.Undecided(); card != nil && mayApprove(ctx, card) {
 			cards = append(cards, card)
 		}
 	}
 	return cards
 }
+
+// RunURL is the page of a run.
+func RunURL(id string) string { return "/runs/" + id }
 
 // ThreadURL is the chat page of a thread.
 func ThreadURL(id string) string { return "/?thread=" + id }

@@ -52,3 +52,15 @@ func (s *Site) Events(run *agents.Run) []agents.Event {
 func mayDecide(ctx context.Context, card *agents.Approval, verdict agents.Verdict) bool {
 	return SiteOf(ctx).MayDecide(card, verdict)
 }
+
+func mayApprove(ctx context.Context, card *agents.Approval) bool {
+	return card.Kind == agents.KindCall && mayDecide(ctx, card, agents.Approve) && card.RefusesVote(SiteOf(ctx).User) == nil
+}
+
+// Grants limits a list of grants to those that the reader may see: a member's are those of their own threads.
+func (s *Site) Grants() store.GrantFilter {
+	if s.Role.Includes(store.Approver) {
+		return store.GrantFilter{}
+	}
+	return store.GrantFilter{ThreadOwner: s.User}
+}

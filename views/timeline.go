@@ -1,10 +1,22 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 
 	"signoff/agents"
 )
+
+const eventsShown = 100
+
+// timelinePage is the stretch of events that ends at upTo, or else the latest.
+func timelinePage(upTo string, total int) (first, end int) {
+	if end, _ = strconv.Atoi(upTo); end < 1 || end > total {
+		end = total
+	}
+	return max(end-eventsShown, 0), end
+}
 
 // moment is a line of a run's timeline.
 type moment struct {
@@ -39,7 +51,28 @@ func momentOf(run *agents.Run, e agents.Event) (moment, bool) {
 	case agents.CardClosed:
 		return moment{status: agents.Skipped, title: fmt.Sprintf("%s: its card is %s", step, e.Card.Status)}, true
 	case agents.StepStarted:
-		return moment{status: agents.Pending, title: step + " called " + run.Step(e.Step).Call.Tool}, true
+		return moment{status: agents.Pending, title: step + " called " + cmp.Or(run.Step(e.Step).Call.Tool, "its function")}, true
+	case agents.StepBegun:
+		// Any other step's next event says more.
+		return moment{status: agents.Pending, title: step + " began"}, len(run.Step(e.Step).Node.Branches) > 0
+	case agents.ChildStarted:
+		return moment{status: agents.Pending, title: step + " started a run of its own"}, true
+	case agents.StepRetried:
+		return moment{status: agents.Waiting, title: step + " will be tried again"}, true
+	case agents.StateSet:
+		if e.Reason != "" {
+			return moment{status: agents.Failed, title: step + " could not set the state"}, true
+		}
+		return moment{status: agents.Pending, title: step + " set the state"}, true
+	case agents.RunParked:
+		if e.Reason == "" {
+			return moment{status: agents.Pending, title: "Its Go functions are back, so the run goes on"}, true
+		}
+		return moment{status: agents.Waiting, title: "On hold, since a Go function is gone"}, true
+	case agents.CardVoted:
+		return moment{status: agents.Waiting, title: fmt.Sprintf("%s: %s gave one of %s", step, e.Value, Count(e.Card.Terms.Quorum(), "approval"))}, true
+	case agents.CardCarried:
+		return moment{status: agents.Pending, title: step + " keeps its card: only the plan's own steps changed its target"}, true
 	case agents.StepEnded:
 		return moment{status: e.Status, title: fmt.Sprintf("%s: %s", step, e.Status), took: between(run.Step(e.Step).StartedAt, e.At)}, true
 	case agents.RunStopping:

@@ -141,6 +141,7 @@ func (a *app) configureEngine() error {
 func (a *app) mount(server *handlers.Server) {
 	a.customers.Mount(server)
 	a.incidents.Mount(server)
+	server.MountWorkflowPages(a.definitions())
 	server.MountSkills(a.skills)
 	server.MountWorkspace(a.flags.workspaceFolder())
 }
