@@ -55,7 +55,9 @@ func TestAWorkflowIsWrittenTestedSavedAndDeleted(t *testing.T) {
 	tab.Go("/edit/workflows?name=note")
 	rig.Eval[bool](tab, "Boolean(window.confirm = () => true)")
 	tab.Click(".heading .danger")
-	tab.AwaitText("main", "No workflows yet")
+	tab.Await("#workflow-triage")
+	tab.AwaitCount("#workflow-note", 0)
+	tab.Go("/edit/workflows?name=triage").AwaitText(".source-text", "steps:")
 }
 
 func TestABuiltInAgentIsCopiedAndChattedWith(t *testing.T) {

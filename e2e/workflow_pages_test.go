@@ -93,7 +93,7 @@ func TestTheListShowsSchedulesAndBrokenFiles(t *testing.T) {
 	const timed = "webhook: true\nschedule: {cron: '0 9 1 1 *', timezone: Europe/Oslo}\nsteps:\n  - {id: list, tool: list_files}\n"
 	s := rig.New(t, says("unused")).Start()
 	tab := s.Open("/workflows")
-	tab.AwaitText("main", "No workflows yet")
+	tab.AwaitText("#workflow-triage", "Built in")
 	s.Write("workflows/timed.yaml", timed)
 	tab.AwaitText("#workflow-timed", "No runs")
 	contains(t, tab.Text("#workflow-timed"), "0 9 1 1 * Europe/Oslo", "Next", "Webhook", "Data folder")

@@ -22,8 +22,8 @@ import (
 type Definitions struct {
 	// Folder is the data folder's absolute path. Its agents/ and workflows/ are edited.
 	Folder string
-	// BuiltInAgents holds the files of the agents that ship with the program.
-	BuiltInAgents []fs.FS
+	// BuiltInAgents and BuiltInWorkflows hold the files that ship with the program.
+	BuiltInAgents, BuiltInWorkflows []fs.FS
 	// Checker and Problems are those of the configuration in force, and Reload puts the files in force.
 	Checker  func() Checker
 	Problems func() spec.Problems
@@ -97,8 +97,12 @@ func (d Definitions) text(kind, name, source string) string {
 		data, _ := spec.ReadFile(os.DirFS(filepath.Dir(source)), filepath.Base(source)) // a file that has just gone has no text
 		return string(data)
 	}
-	for _, files := range d.BuiltInAgents {
-		if data, err := fs.ReadFile(files, name+".yaml"); err == nil && kind == views.KindAgents {
+	builtIn := d.BuiltInWorkflows
+	if kind == views.KindAgents {
+		builtIn = d.BuiltInAgents
+	}
+	for _, files := range builtIn {
+		if data, err := fs.ReadFile(files, name+".yaml"); err == nil {
 			return string(data)
 		}
 	}

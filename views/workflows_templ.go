@@ -580,7 +580,7 @@ func Workflow(w WorkflowSummary, broken []BrokenFile) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if w.Home == HomeProject && Can(ctx, store.Admin) {
+			} else if w.Home != HomeGo && Can(ctx, store.Admin) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
