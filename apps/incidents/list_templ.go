@@ -534,7 +534,7 @@ func rotaPanel(rota Rota, channels []string) templ.Component {
 			}
 		}
 		if views.Can(ctx, store.Member) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<details class=\"fold drawer\" id=\"rota-editor\"><summary>Edit the rota</summary><form class=\"stack\" method=\"post\" action=\"/incidents/rota\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<details class=\"fold drawer\" id=\"rota-editor\"><summary>Edit the rota</summary><form class=\"stack\" method=\"post\" action=\"/incidents/rota\" data-reset>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
