@@ -62,7 +62,7 @@ func TestTheTriageAgentLooksUnaskedAndActsWithASignOff(t *testing.T) {
 	defer prometheus.Close()
 	status := newInbox(t)
 	investigate := rig.Calls(
-		llmtest.Call("find_runbook", `{"incident":2}`), llmtest.Call("similar_incidents", `{"incident":2}`), llmtest.Call("query_prometheus", `{"query":"up == 0"}`),
+		llmtest.Call("find_runbook", `{}`), llmtest.Call("similar_incidents", `{}`), llmtest.Call("query_prometheus", `{"query":"up == 0"}`),
 		llmtest.Call("notify", `{"channel":"status","text":"Please look"}`), llmtest.Call("free_space", `{}`))
 	s := rig.New(t, func(request llm.Request) llmtest.Turn {
 		if len(request.Tools) > 0 {

@@ -12,7 +12,7 @@ import (
 	"signoff/store"
 )
 
-// subject is the input of the workflow and the agent, and the arguments of most tools.
+// subject is the input of the workflow and the agent, and the arguments of the bookkeeping tools.
 type subject struct {
 	Incident int64 `json:"incident"`
 }
