@@ -57,6 +57,7 @@ func BenchmarkAlertStorm(b *testing.B) {
 			return !slices.ContainsFunc(s.Incidents(), func(i rig.Incident) bool { return i.Assignee == "" })
 		})
 		samples["assigned-ms"] = append(samples["assigned-ms"], time.Since(began))
+		chat("chat-behind-100-runs-ms")
 
 		s.Kill()
 		alerts, stored := 0, s.Start().Incidents()
