@@ -37,6 +37,8 @@ linters:
             - signoff/views
             - signoff/static
             - signoff/agents$
+            - signoff/agents/audit
+            - signoff/agents/outbox
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -54,6 +56,8 @@ linters:
             - signoff/views
             - signoff/static
             - signoff/agents$
+            - signoff/agents/audit
+            - signoff/agents/outbox
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -70,6 +74,8 @@ linters:
             - signoff/views
             - signoff/static
             - signoff/agents$
+            - signoff/agents/audit
+            - signoff/agents/outbox
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -78,6 +84,17 @@ linters:
             - signoff/store
             - signoff/agents/tool
             - signoff/agents/llm
+        operations:
+          files: ["${base-path}/agents/audit/**", "${base-path}/agents/monitor/**", "${base-path}/agents/outbox/**", "${base-path}/agents/retention/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - signoff/agents$
+            - signoff/agents/audit
+            - signoff/agents/workflow
+            - signoff/agents/policy
+            - signoff/store
+            - signoff/agents/tool
         engine:
           files: ["${base-path}/agents/*.go", "!$test"]
           list-mode: lax

@@ -26,6 +26,7 @@ var errorCodes = map[int]string{
 	http.StatusUnauthorized: "unauthorized", http.StatusForbidden: "forbidden", http.StatusNotFound: "not_found",
 	http.StatusMethodNotAllowed: "method_not_allowed", http.StatusConflict: "conflict", http.StatusRequestEntityTooLarge: "too_large",
 	http.StatusUnprocessableEntity: "invalid", http.StatusTooManyRequests: "too_many_requests", http.StatusInternalServerError: "internal",
+	http.StatusServiceUnavailable: "unavailable", http.StatusInsufficientStorage: "disk_full",
 }
 
 func explain(err error) (status int, message string) {
@@ -34,6 +35,9 @@ func explain(err error) (status int, message string) {
 	}
 	if errors.Is(err, echo.ErrNotFound) {
 		return http.StatusNotFound, "there is nothing at this address: check its spelling"
+	}
+	if errors.Is(err, store.ErrDiskFull) {
+		return http.StatusInsufficientStorage, store.ErrDiskFull.Error()
 	}
 	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
 		return refusal.Code, fmt.Sprint(refusal.Message)
@@ -53,9 +57,11 @@ func explain(err error) (status int, message string) {
 func (s *Server) fail(err error, c echo.Context) {
 	status, message := explain(err)
 	r := c.Request()
-	if status == http.StatusInternalServerError && !errors.Is(err, context.Canceled) {
-		slog.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+	if errors.Is(err, echo.ErrMethodNotAllowed) {
+		allowed := strings.TrimPrefix(c.Response().Header().Get(echo.HeaderAllow), http.MethodOptions+", ")
+		message = fmt.Sprintf("this address does not take %s: use %s", r.Method, strings.ReplaceAll(allowed, ", ", " or "))
 	}
+	logFailure(c, status, err)
 	// A client that has gone cannot be told, so the errors of answering are dropped.
 	switch {
 	case c.Response().Committed:
@@ -65,6 +71,18 @@ func (s *Server) fail(err error, c echo.Context) {
 		_ = s.signInPage(c, status, "", r.URL.RequestURI())
 	default:
 		_ = s.render(c, status, views.Message(http.StatusText(status), message, previousPage(c).RequestURI(), typedText(r)))
+	}
+}
+
+// logFailure names the route and not the address, and gives no refusal's words, since both can quote what was sent.
+func logFailure(c echo.Context, status int, err error) {
+	facts := []any{"method", c.Request().Method, "route", c.Path(), "status", status, "user", User(c), "address", c.Request().RemoteAddr}
+	switch {
+	case errors.Is(err, context.Canceled):
+	case status >= http.StatusInternalServerError:
+		slog.Error("a request failed", append(facts, "error", err)...)
+	default:
+		slog.Info("a request was refused", facts...)
 	}
 }
 

@@ -23,8 +23,11 @@ import (
 
 const apiPrefix = "/api/v1"
 
-// maxJSON holds the longest message, with room for its escapes.
-const maxJSON = 16 << 20
+const (
+	// maxJSON holds the longest message, with room for its escapes.
+	maxJSON    = 16 << 20
+	maxNesting = 64
+)
 
 func wantsJSON(c echo.Context) bool {
 	r := c.Request()
@@ -55,6 +58,9 @@ func decodeJSON(from io.Reader, into any) error {
 	if !utf8.Valid(body) {
 		return invalid("the JSON is not UTF-8: save it as UTF-8")
 	}
+	if nesting(body) > maxNesting {
+		return invalid("the JSON is nested more than %d levels deep: flatten it", maxNesting)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(into)
@@ -71,6 +77,26 @@ func decodeJSON(from io.Reader, into any) error {
 		return invalid("there is more text after the JSON: send one object")
 	}
 	return nil
+}
+
+// nesting is the greatest depth of the brackets outside strings.
+func nesting(body []byte) (deepest int) {
+	depth, quoted := 0, false
+	for i := 0; i < len(body); i++ {
+		switch b := body[i]; {
+		case b == '"':
+			quoted = !quoted
+		case quoted && b == '\\':
+			i++
+		case quoted:
+		case b == '[' || b == '{':
+			depth++
+			deepest = max(deepest, depth)
+		case b == ']' || b == '}':
+			depth--
+		}
+	}
+	return deepest
 }
 
 // readText follows a byte-order mark, and leaves all other bytes as they are.

@@ -32,6 +32,8 @@ type Options struct {
 	Settings func() views.Settings
 	// OIDC gives the provider that people sign in through now, or nil.
 	OIDC func() *OIDC
+	// MaxSockets bounds the open sockets, and MaxPersonSockets those of one person. Zero is the default.
+	MaxSockets, MaxPersonSockets int
 }
 
 // Server is an http.Handler. Apps add their routes to it before it serves.
@@ -43,6 +45,8 @@ type Server struct {
 	// pages holds the routes that the socket may follow.
 	pages    map[string]bool
 	failures middleware.RateLimiterStore
+	sockets  socketCount
+	metrics  *metrics
 }
 
 // New returns a server with Signoff's own pages and API.
@@ -56,7 +60,8 @@ func New(options Options) (*Server, error) {
 	}
 	s := &Server{Options: options, echo: echo.New(), public: *public, pages: map[string]bool{}, failures: newFailureLimit()}
 	s.echo.HTTPErrorHandler = s.fail
-	s.echo.Use(s.guard)
+	s.metrics = newMetrics(&s.sockets)
+	s.echo.Use(s.measure, s.guard)
 	s.echo.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	s.echo.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
 	s.Handle(http.MethodGet, "/ws", s.socket)
@@ -65,6 +70,8 @@ func New(options Options) (*Server, error) {
 		{Path: "/", Label: "Chat", Icon: "chat", Role: store.Member},
 		{Path: "/approvals", Label: "Approvals", Icon: "inbox"},
 		{Path: "/runs", Label: "History", Icon: "history"},
+		{Path: "/policy", Label: "Policy", Icon: "shield", Role: store.Admin},
+		{Path: "/audit", Label: "Audit", Icon: "file", Role: store.Admin},
 		{Path: "/people", Label: "People", Icon: "people", Role: store.Admin},
 		{Path: "/settings", Label: "Settings", Icon: "settings", Role: store.Admin},
 	}
@@ -82,13 +89,19 @@ func New(options Options) (*Server, error) {
 	s.runAPI()
 	s.workflowAPI()
 	s.peopleAPI()
+	s.auditRoutes()
+	s.policyRoutes()
+	s.newsRoutes()
+	s.metricsRoute()
 	return s, nil
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
-// Link adds an entry to the navigation, above the people and the settings.
-func (s *Server) Link(link views.Link) { s.links = slices.Insert(s.links, len(s.links)-2, link) }
+// Link adds an entry to the navigation, above the admins' pages.
+func (s *Server) Link(link views.Link) {
+	s.links = slices.Insert(s.links, slices.IndexFunc(s.links, func(l views.Link) bool { return l.Path == "/policy" }), link)
+}
 
 // Handle adds a route for people who are signed in. Unless it is given the least role
 // that may call it, a GET needs a viewer and any other method a member. API, RunAPI, Page

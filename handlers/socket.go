@@ -66,7 +66,11 @@ func (s *Server) socket(c echo.Context) error {
 	f.caller, f.site = callerOf(page), s.site(page)
 	f.site.Follow = func(stream *views.Stream) { f.streams[stream.ID()] = stream }
 
-	var err error
+	leave, err := s.admitSocket(f.caller.name)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	if f.conn, err = upgrader.Upgrade(c.Response(), c.Request(), nil); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ import "./composer.js";
 import "./editor.js";
 import "./forms.js";
 import "./keys.js";
+import "./news.js";
 import { connect, visit } from "./live.js";
 import { localiseTimes, scrollToEnd, showTitle, toast } from "./page.js";
 

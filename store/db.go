@@ -28,6 +28,8 @@ var (
 	ErrConflict = errors.New("changed by another write")
 	ErrLocked   = errors.New("another Signoff server is using the data folder")
 	ErrClosed   = errors.New("the store is closed")
+	// ErrDiskFull means that the disk did not take a write.
+	ErrDiskFull = errors.New("the server's disk is full or cannot be written to, so this was not saved: free some space there, and try again")
 	// ErrBadCursor means that Page.After was not the Next of this list.
 	ErrBadCursor = errors.New("after must be the next value of the page before")
 )
@@ -36,6 +38,7 @@ const readers = 4
 
 // DB is an open store: one writer, and a pool of readers that never wait for it.
 type DB struct {
+	path   string
 	lock   *flock.Flock
 	writes *sql.DB
 	reads  *sql.DB
@@ -63,9 +66,9 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if !locked {
 		return nil, fmt.Errorf("%w %s: stop it, or choose another folder with --data", ErrLocked, dir)
 	}
-	path := filepath.Join(dir, "signoff.db")
-	if err := db.connect(ctx, path); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	db.path = filepath.Join(dir, FileName)
+	if err := db.connect(ctx, db.path); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", db.path, err), db.Close())
 	}
 	return db, nil
 }

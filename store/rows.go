@@ -13,10 +13,16 @@ import (
 	"github.com/google/uuid"
 )
 
-const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+const (
+	idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+	idLength   = 26
+)
 
 // NewID returns a unique id. Ids sort by the time they were made, so lists page by them.
 func NewID() string { return encodeID(uuid.Must(uuid.NewV7())) }
+
+// IsID reports whether text has the form of an id.
+func IsID(text string) bool { return len(text) == idLength && strings.Trim(text, idAlphabet) == "" }
 
 // firstIDAt sorts before every id made from t on, and after all earlier ones.
 func firstIDAt(t time.Time) string {
@@ -37,7 +43,8 @@ type Page struct {
 	Limit int
 }
 
-func (p Page) size() int {
+// Size is how many items the page holds at most.
+func (p Page) Size() int {
 	if p.Limit <= 0 {
 		return 50
 	}
@@ -79,7 +86,11 @@ func (w *where) String() string {
 type scanner interface{ Scan(into ...any) error }
 
 func listPage[T any](ctx context.Context, db *DB, from string, w where, order string, page Page, scan func(scanner) (T, error), cursor func(T) string) (List[T], error) {
-	size := page.size()
+	byID := strings.HasPrefix(order, "id") || strings.HasPrefix(order, "activity")
+	if byID && page.After != "" && !IsID(page.After) {
+		return List[T]{}, ErrBadCursor
+	}
+	size := page.Size()
 	query := from + w.String() + " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(w.args)+1)
 	items, err := listAll(ctx, db, scan, query, append(w.args, size+1)...)
 	if len(items) <= size {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -11,24 +12,39 @@ const maxBatch = 256
 
 // Tx is one atomic write. It is valid only inside the function given to Write.
 type Tx struct {
-	// ctx is never cancelled: interrupting one statement would roll back the whole batch.
+	// ctx cannot end during a statement: interrupting one would roll back the whole batch.
 	ctx        context.Context
 	statements *statements
 }
 
+// watch stops all later statements after a fault of the disk. SQLite may have rolled
+// the transaction back by itself, and each of them would then be committed alone.
+func (tx *Tx) watch(err error) error {
+	if fault := diskFault(err); fault != nil {
+		ended, end := context.WithCancelCause(tx.ctx)
+		end(fault)
+		tx.ctx = ended
+	}
+	return err
+}
+
 // Exec runs a statement.
 func (tx *Tx) Exec(query string, args ...any) (sql.Result, error) {
-	return tx.statements.exec(tx.ctx, query, args)
+	result, err := tx.statements.exec(tx.ctx, query, args)
+	return result, tx.watch(err)
 }
 
 // Query reads rows, this write's own included.
 func (tx *Tx) Query(query string, args ...any) (*sql.Rows, error) {
-	return tx.statements.query(tx.ctx, query, args)
+	rows, err := tx.statements.query(tx.ctx, query, args)
+	return rows, tx.watch(err)
 }
 
 // QueryRow is Query for at most one row.
 func (tx *Tx) QueryRow(query string, args ...any) *sql.Row {
-	return tx.statements.queryRow(tx.ctx, query, args)
+	row := tx.statements.queryRow(tx.ctx, query, args)
+	_ = tx.watch(row.Err()) // Scan returns it
+	return row
 }
 
 func (tx *Tx) run(query string, args ...any) error {
@@ -87,7 +103,7 @@ func startWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 	}
 	w := &writer{
 		conn:  conn,
-		tx:    &Tx{ctx: context.WithoutCancel(ctx), statements: newStatements(conn)},
+		tx:    &Tx{ctx: context.Background(), statements: newStatements(conn)},
 		queue: make(chan write), stopping: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.serve()
@@ -111,7 +127,9 @@ func (w *writer) serve() {
 			results := make([]error, len(batch))
 			failure := w.commit(batch, results)
 			for i, each := range batch {
-				if failure != nil && results[i] == nil {
+				if errors.Is(failure, ErrDiskFull) {
+					results[i] = failure
+				} else if failure != nil && results[i] == nil {
 					results[i] = fmt.Errorf("write to the database: %w", failure)
 				}
 				each.done <- results[i]
@@ -134,14 +152,16 @@ func (w *writer) gather(first write) []write {
 }
 
 func (w *writer) commit(batch []write, results []error) (err error) {
+	defer func() {
+		if err != nil {
+			err = cmp.Or(context.Cause(w.tx.ctx), diskFault(err), err)
+			w.tx.ctx = context.Background()
+			_, _ = w.conn.ExecContext(w.tx.ctx, "ROLLBACK") // fails where SQLite has rolled back already
+		}
+	}()
 	if err := w.tx.run("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = w.tx.run("ROLLBACK") // fails where SQLite has rolled back already
-		}
-	}()
 	for i, each := range batch {
 		if err := w.tx.run("SAVEPOINT one"); err != nil {
 			return err

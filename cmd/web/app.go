@@ -13,6 +13,7 @@ import (
 
 	"signoff/agents"
 	"signoff/agents/llm"
+	"signoff/agents/outbox"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/files"
@@ -37,6 +38,7 @@ type app struct {
 	incidents *incidents.Desk
 	skills    *skills.Library
 	mcp       *mcp.Manager
+	outbox    *outbox.Outbox
 	config    atomic.Pointer[config.Config]
 
 	// configuring orders the changes that come from the files and from MCP servers.
@@ -84,6 +86,7 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 		return nil, err
 	}
 	a.engine = agents.New(a.db)
+	a.outbox = outbox.New(a.db, a.engine)
 	a.mcp = mcp.NewManager(a.mcpChanged)
 	if a.workspace, err = files.Open(f.workspaceFolder()); err == nil {
 		a.customers, err = customers.Open(ctx, a.db, func() { a.engine.Publish(customers.Topic) })
@@ -117,6 +120,7 @@ func (a *app) configure(c *config.Config) error {
 		}
 	}
 	a.workspace.SetSecrets(c.Secrets)
+	a.outbox.Configure(c.Notifications)
 	a.configureExtensions(before, c)
 	return a.configureEngine()
 }
@@ -129,7 +133,7 @@ func (a *app) configureEngine() error {
 		return err
 	}
 	return a.engine.Configure(agents.Setup{
-		Skills: a.skills, Settle: a.mcp.Settle,
+		Skills: a.skills, Settle: a.mcp.Settle, Announce: a.outbox.Announce,
 		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Policy: rules, Secrets: c.Secrets,
 		Workflows: incidents.ForChannels(c.Workflows, c.Channels.Names()),
 		Tools:     slices.Concat(builtInTools(a.workspace, a.customers, a.incidents), c.Tools, a.mcp.Tools()),

@@ -4,12 +4,16 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"signoff/handlers"
 )
 
 // flags are taken by every subcommand.
@@ -21,6 +25,11 @@ type flags struct {
 	Workspace string `type:"path" placeholder:"FOLDER" help:"The only folder that file tools reach. Default: workspace in the data folder."`
 	Model     string `placeholder:"SERVER:NAME" help:"The default model. Default: ollama:llama3.1:8b, or else an installed chat model."`
 	PublicURL string `name:"public-url" placeholder:"URL" help:"Where people reach Signoff, if not at --addr."`
+
+	LogFormat        string     `default:"text" enum:"text,json" help:"Form of the log on standard error: text or json."`
+	LogLevel         slog.Level `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info (the default), warn or error."`
+	MaxSockets       uint16     `default:"${sockets}" help:"The most live pages."`
+	MaxPersonSockets uint16     `default:"${person_sockets}" help:"The most live pages of one person."`
 }
 
 type commandLine struct {
@@ -33,6 +42,7 @@ type commandLine struct {
 	Run       runCommand       `cmd:"" help:"Run a workflow."`
 	Approvals approvalsCommand `cmd:"" help:"List the open cards, or decide one."`
 	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
+	Backup    backupCommand    `cmd:"" help:"Copy the data folder, even while Signoff serves."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
@@ -41,7 +51,12 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	var line commandLine
 	chosen := kong.Parse(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
-		kong.DefaultEnvars("SIGNOFF"), kong.Vars{"addr": defaultAddr}, kong.BindTo(ctx, (*context.Context)(nil)))
+		kong.DefaultEnvars("SIGNOFF"), kong.Vars{"addr": defaultAddr},
+		kong.Vars{"sockets": strconv.Itoa(handlers.DefaultMaxSockets), "person_sockets": strconv.Itoa(handlers.DefaultMaxPersonSockets)}, kong.BindTo(ctx, (*context.Context)(nil)))
+	if chosen.Command() != "serve" && line.Flags.LogLevel == slog.LevelInfo {
+		line.Flags.LogLevel = slog.LevelWarn // these tell their own progress
+	}
+	slog.SetDefault(line.Flags.logger())
 	chosen.FatalIfErrorf(chosen.Run(&line.Flags))
 }
 

@@ -43,6 +43,7 @@ type server struct {
 	url, token string
 	http       *http.Server
 	failed     chan error
+	stopUpkeep func()
 }
 
 func startServer(ctx context.Context, f *flags) (_ *server, err error) {
@@ -60,7 +61,8 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 	}
 	handler, err := handlers.New(handlers.Options{
 		Engine: s.engine, DB: s.db, Token: s.token, PublicURL: f.PublicURL, Settings: s.settings,
-		OIDC: func() *handlers.OIDC { return s.config.Load().OIDC },
+		OIDC:       func() *handlers.OIDC { return s.config.Load().OIDC },
+		MaxSockets: int(f.MaxSockets), MaxPersonSockets: int(f.MaxPersonSockets),
 	})
 	if err != nil {
 		return nil, err
@@ -74,7 +76,9 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 		slog.Warn("other machines can reach Signoff over plain HTTP, which exposes tokens: put it behind a proxy with TLS, and set --public-url")
 	}
 	s.url = f.baseURL(listener.Addr().String())
+	s.stopUpkeep = s.startUpkeep(ctx, handler)
 	if err := errors.Join(os.WriteFile(f.addressFile(), []byte(new(flags).baseURL(listener.Addr().String())), 0o600), s.start(ctx)); err != nil {
+		s.stopUpkeep()
 		return nil, errors.Join(err, listener.Close())
 	}
 	s.http = &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
@@ -84,6 +88,7 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 
 func (s *server) stop(ctx context.Context) error {
 	defer s.close()
+	defer s.stopUpkeep()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
 	defer cancel()
 	s.engine.Shutdown(draining)

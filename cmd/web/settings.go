@@ -16,7 +16,8 @@ func (a *app) settings() views.Settings {
 	return views.Settings{
 		File: c.File, Workspace: a.flags.workspaceFolder(), Problems: c.Problems,
 		Sections: []views.Section{
-			mcpSection(a.mcp), commandSection(c), scriptSection(c.Skills), hostSection(c), channelSection(c), prometheusSection(c), secretSection(c),
+			mcpSection(a.mcp), commandSection(c), scriptSection(c.Skills), hostSection(c), channelSection(c), a.notificationSection(c),
+			prometheusSection(c), secretSection(c), retentionSection(c),
 		},
 	}
 }

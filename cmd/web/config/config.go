@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
+	"signoff/agents/outbox"
 	"signoff/agents/policy"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
@@ -53,6 +55,10 @@ type Config struct {
 	MCP      mcp.Setup
 	HTTP     web.Options
 	Channels *notify.Channels
+	// Notifications is for an outbox.Outbox.
+	Notifications outbox.Routes
+	// Retention is how long ended runs are kept, or 0 for ever.
+	Retention time.Duration
 	// Prometheus is nil unless one is configured. Its tool is the last of Tools.
 	Prometheus *incidents.Prometheus
 	// Skills is for a skills.Library.
@@ -164,12 +170,14 @@ func (l *Loader) readFile() (Config, spec.Problems) {
 		return c, spec.Problems{{File: c.File, Line: 1, Message: "the configuration cannot be read: " + err.Error()}}
 	}
 	doc := spec.ParseYAML(c.File, data)
-	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "prometheus", "skills", "policy", "oidc", "trusted_projects")
+	sections := doc.Root.Fields("secrets", "models", "tools", "mcp_servers", "mcpServers", "http", "channels", "notifications", "retention", "prometheus", "skills", "policy", "oidc", "trusted_projects")
 	l.readSecrets(&c, sections["secrets"])
 	readModels(&c, sections["models"])
 	l.readTools(&c, sections["tools"])
 	readHTTP(&c, sections["http"])
 	readChannels(&c, sections["channels"])
+	readNotifications(&c, sections["notifications"])
+	readRetention(&c, sections["retention"])
 	readPrometheus(&c, sections["prometheus"])
 	l.readSkills(&c, sections["skills"])
 	l.readServers(&c, sections["mcp_servers"], sections["mcpServers"])

@@ -46,8 +46,8 @@ func samePlace(a, b string) bool {
 	return resolve(a) == resolve(b)
 }
 
-// holds reports whether path, or a link on the way to it, lies in folder or is folder.
-func holds(folder, path string) bool {
+// Holds reports whether path, or a link on the way to it, lies in folder or is folder.
+func Holds(folder, path string) bool {
 	places := trace(path)
 	for i, place := range places {
 		if i < len(places)-1 {

@@ -49,7 +49,7 @@ func (l *Loader) checkSecretFile(name string, source secret.Source) error {
 }
 
 func (l *Loader) keepOut(what, path string) error {
-	if !holds(l.options.Workspace, path) {
+	if !Holds(l.options.Workspace, path) {
 		return nil
 	}
 	return fmt.Errorf("the workspace %s holds %s (%s), which agents must not reach; move it, or choose another folder with --workspace",
