@@ -38,3 +38,15 @@ func TestAFullDiskFailsTheRequestAndCorruptsNothing(t *testing.T) {
 	equal(t, "integrity", queryFile(t, s, "PRAGMA integrity_check"), "ok")
 	equal(t, "runs, messages and files", queryFile(t, s, "SELECT (SELECT count(*) FROM runs) || (SELECT count(*) FROM messages) || (SELECT count(*) FROM attachments)"), "100")
 }
+
+func TestACallWhoseResultDoesNotFitIsNotRepeated(t *testing.T) {
+	s, run, release := startHeldCall(t)
+	var normal unix.Rlimit
+	equal(t, "setting the limit", unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, nil, &normal), nil)
+	equal(t, "setting the limit", unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1, Max: normal.Max}, nil), nil)
+	release()
+	equal(t, "the run while the disk is full", rig.API[rig.Run](s, "GET", "/runs/"+run.ID+"?wait=1s", "").Status, "running")
+	equal(t, "lifting the limit", unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &normal, nil), nil)
+	t.Log("the step is", s.Wait(run.ID).Steps[0].Status) // unknown, unless the call outlasted the wait above
+	equal(t, "calls", scaleCalls(s), "3")
+}

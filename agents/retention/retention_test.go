@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -80,12 +82,16 @@ func (w *world) size() (bytes int64) {
 }
 
 func TestAThousandLargeRunsArePruned(t *testing.T) {
+	runs := 1000
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		runs = 100 // the race detector slows SQLite tenfold
+	}
 	w := newWorld(t, 100_000)
 	open := w.start("outer")
 	var clients sync.WaitGroup
 	for range 10 {
 		clients.Go(func() {
-			for range 100 {
+			for range runs / 10 {
 				w.approve(w.start("inner"))
 			}
 		})
@@ -95,10 +101,10 @@ func TestAThousandLargeRunsArePruned(t *testing.T) {
 	w.approve(w.start("inner"))
 
 	before := w.size()
-	w.expectPruned(cutoff, 1000)
+	w.expectPruned(cutoff, runs)
 	after := w.size()
 	t.Logf("%d bytes became %d", before, after)
-	if before < 100e6 || after > before/10 {
+	if before < int64(runs)*100_000 || after > before/10 {
 		t.Fatal("the files did not shrink to a tenth")
 	}
 	w.approve(open)
@@ -109,7 +115,7 @@ func TestAThousandLargeRunsArePruned(t *testing.T) {
 		}
 		decided++
 	}
-	if decided != 1002 {
+	if decided != runs+2 {
 		t.Fatalf("the audit has %d calls", decided)
 	}
 }
