@@ -38,7 +38,11 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	done := make(chan result, 1)
 	var got result
 	var timedOut, abandoned bool
-	err := j.outside(e.acting, func(ctx context.Context) {
+	leave := j.outside
+	if t.ReadOnly {
+		leave = j.aside
+	}
+	err := leave(e.acting, func(ctx context.Context) {
 		ctx, cancel := e.callContext(ctx, c, id, t, guard)
 		defer cancel()
 		go func() { done <- runTool(ctx, t, args) }()

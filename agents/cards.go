@@ -74,7 +74,7 @@ func (j *journal) lookAhead(s *Step) error {
 func (j *journal) examine(s *Step, call plan.Call) (*Step, ruling, error) {
 	c, id, seq, rejections := j.run.caller(s), s.ID, s.lastChange, j.run.rejections
 	var r ruling
-	err := j.outside(j.engine.working, func(ctx context.Context) { r = j.engine.examine(ctx, c, id, call) })
+	err := j.aside(j.engine.working, func(ctx context.Context) { r = j.engine.examine(ctx, c, id, call) })
 	// A rejection of another step may have halted the plan meanwhile.
 	if err != nil || !j.undisturbed(id, seq) || c.Kind == ModePlan && j.run.rejections != rejections {
 		return nil, r, err

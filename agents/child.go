@@ -91,8 +91,8 @@ func (j *journal) startChild(s *Step, child *Run, failure error) error {
 	}
 	child.Owner, child.Origin, child.Private, child.ParentID, child.RootID = r.Owner, r.Origin, r.Private, r.ID, above.Runs[0]
 	child.Definition.Above, child.Definition.AskReads = above, r.Definition.AskReads
-	first, err := j.engine.newJournal(child)
-	if err != nil {
+	first := &journal{engine: j.engine, id: child.ID}
+	if err := first.open(child); err != nil {
 		return err
 	}
 	write, err := first.pending()

@@ -19,7 +19,24 @@ type batch struct {
 	opened  []*Approval
 	also    []func(*store.Tx) error
 	reindex bool
+	receipt *receipt
 }
+
+// receipt tells those who wait for a batch how its write went.
+type receipt struct {
+	done chan struct{}
+	err  error
+}
+
+func (r *receipt) settle(err error) {
+	if r != nil {
+		r.err = err
+		close(r.done)
+	}
+}
+
+// longestStaged is how long events wait for others to share their write.
+const longestStaged = 5 * time.Millisecond
 
 // mostStaged bounds a batch, so that a run of steps that wait for nothing holds up no other.
 const mostStaged = 512
@@ -32,40 +49,79 @@ type Announcement struct {
 	Error string
 }
 
-// newJournal stages the first event of a run that was drafted.
-func (e *Engine) newJournal(run *Run) (*journal, error) {
-	j := &journal{engine: e, id: run.ID, run: run}
-	definition := run.Definition
-	return j, j.stage([]entry{{RunStarted, "", &definition}})
+// open stages the first event of a run that was drafted.
+func (j *journal) open(run *Run) error {
+	j.run, j.outdated = run, false
+	return j.stage([]entry{{RunStarted, "", new(run.Definition)}})
 }
 
 // launch stores a drafted run, with whatever else must be in the same transaction, and wakes it.
 func (e *Engine) launch(run *Run, also func(*store.Tx) error) (store.Run, error) {
-	j, err := e.newJournal(run)
-	if err == nil {
-		err = j.commit(nil, also)
-	}
-	if err != nil {
+	row := run.Run
+	row.Status = string(Queued)
+	j := e.pin(run.ID)
+	defer j.unpin()
+	if err := j.open(run); err != nil { // nobody else knows the id yet
 		return store.Run{}, err
 	}
-	row := run.Run
-	e.waker.wake(run.ID)
-	return row, nil
+	return row, e.withJournal(e.acting, run.ID, func(j *journal) error {
+		if also == nil {
+			j.handOver()
+			return nil
+		}
+		err := j.commit(nil, also) // it may refuse, so nothing begins before it
+		if err == nil {
+			e.waker.wake(run.ID)
+		}
+		return err
+	})
+}
+
+// handOver wakes the run, and lets what is staged share a write with what the executor
+// does first. withJournal still returns only once it is stored.
+func (j *journal) handOver() {
+	if j.staged.receipt == nil {
+		j.staged.receipt = &receipt{done: make(chan struct{})}
+	}
+	j.flushSoon()
+	j.engine.waker.wake(j.id)
+}
+
+func (j *journal) flushSoon() {
+	if j.flusher == nil && !j.staged.empty() {
+		j.flusher = time.AfterFunc(longestStaged, func() {
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			_ = j.flush() // whoever staged it finds it discarded
+		})
+	}
+}
+
+func (b *batch) empty() bool { return b.events == nil && b.also == nil && b.receipt == nil }
+
+// take empties what is staged.
+func (j *journal) take() batch {
+	if j.flusher != nil {
+		j.flusher.Stop()
+	}
+	taken := j.staged
+	j.staged, j.flusher = batch{}, nil
+	return taken
 }
 
 // stage applies entries to the run. They are stored by the next flush, which comes
-// before the run does anything slow, acts or rests.
+// before the run acts or rests, and otherwise within longestStaged.
 func (j *journal) stage(entries []entry, also ...func(*store.Tx) error) error {
 	r, b, now := j.run, &j.staged, time.Now().Truncate(time.Microsecond)
 	for _, each := range entries {
 		data, err := tool.Encode(each.change)
 		if err != nil {
-			j.discard()
+			j.discard(err)
 			return err
 		}
-		stored := store.Event{Seq: len(r.Events) + 1, At: now, Type: string(each.kind), Step: each.step, Data: data}
-		r.apply(stored, each.change)
-		b.events, b.reindex = append(b.events, stored), b.reindex || each.kind == CallsProposed || each.kind == RunStarted
+		row := store.Event{Seq: len(r.Events) + 1, At: now, Type: string(each.kind), Step: each.step, Data: data}
+		r.apply(eventOf(row, each.change))
+		b.events, b.reindex = append(b.events, row), b.reindex || each.kind == CallsProposed || each.kind == RunStarted
 		if card := r.Events[len(r.Events)-1].Card; card != nil && !slices.Contains(b.cards, card) {
 			b.cards = append(b.cards, card)
 		}
@@ -90,21 +146,32 @@ func (j *journal) commit(entries []entry, also ...func(*store.Tx) error) error {
 }
 
 // discard forgets what is staged. The run is then ahead of the store, and is read again.
-func (j *journal) discard() { j.staged, j.outdated, j.checkedFor = batch{}, true, nil }
+func (j *journal) discard(cause error) {
+	j.take().receipt.settle(cause)
+	j.stored.Store(nil)
+	j.outdated, j.checkedFor = true, nil
+	j.discards++
+	j.engine.Publish(TopicChanged(j.id)) // the write may have gone through after all
+}
 
 // flush stores what is staged. Subscribers hear of it afterwards.
 func (j *journal) flush() error {
-	if j.staged.events == nil && j.staged.also == nil {
+	if j.staged.empty() {
 		return nil
 	}
 	statusBefore := j.run.Status
+	j.writing.Store(true)
 	w, err := j.pending()
 	if err == nil {
-		// A cancelled request must not keep a result from the journal.
-		err = j.engine.db.Write(context.Background(), w.apply)
+		err = w.store(j.engine.db)
 	}
 	if err != nil {
-		j.discard()
+		j.discard(err)
+	} else {
+		j.remember()
+	}
+	j.writing.Store(false)
+	if w.receipt.settle(err); err != nil {
 		return err
 	}
 	r, e := j.run, j.engine
@@ -134,6 +201,7 @@ func (r *Run) topics() []string {
 type write struct {
 	batch
 	run       store.Run
+	row store.EventRow
 	approvals []store.Approval
 	// derived lists the runs whose status depends on a child's, the lowest first.
 	derived []string
@@ -145,12 +213,12 @@ func (j *journal) pending() (*write, error) {
 	r := j.run
 	r.updateStatus()
 	r.Epoch++
-	w := &write{batch: j.staged, run: r.Run}
-	j.staged = batch{}
+	w := &write{batch: j.take(), run: r.Run}
+	w.row = store.EncodeEvents(w.events)
 	for _, card := range w.cards {
 		data, err := tool.Encode(card)
 		if err != nil {
-			return nil, err
+			return w, err
 		}
 		w.approvals = append(w.approvals, store.Approval{
 			ID: card.ID, RunID: r.ID, RootID: r.RootID, Owner: r.Owner, Private: r.Private, Kind: string(card.Kind),
@@ -187,8 +255,16 @@ func (r *Run) news(b batch) (news []Announcement) {
 	return news
 }
 
+// store takes no context: a cancelled request must not keep a result from the journal.
+func (w *write) store(db *store.DB) error {
+	if w.also == nil {
+		return db.WriteRepeatable(context.Background(), w.apply)
+	}
+	return db.Write(context.Background(), w.apply)
+}
+
 func (w *write) apply(tx *store.Tx) error {
-	if err := tx.SaveRun(w.run, w.events); err != nil {
+	if err := tx.SaveRun(w.run, w.row); err != nil {
 		return err
 	}
 	var errs []error

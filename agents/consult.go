@@ -29,6 +29,8 @@ type consultation struct {
 	model      string
 	soFar      []Message
 	trimmed    Trimmed
+	// discards is the journal's count at the start.
+	discards int
 }
 
 // consult lets work talk to the run's model outside the lock, and then calls use.
@@ -38,14 +40,14 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 	r := j.run
 	c := &consultation{
 		journal: j, caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
-		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed,
+		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed, discards: j.discards,
 	}
 	if last := lastOf(r.Exchanges); last != nil {
 		c.model = last.Model
 	}
 	var failure error
 	rejections := r.rejections
-	if err := j.outside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
+	if err := j.aside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
 		return err
 	}
 	switch {
@@ -110,7 +112,7 @@ func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.S
 		},
 		Reviewed: func(review plan.Review) {
 			// A store that fails here fails the commit of the plan too, which is reported.
-			_, _ = c.journal.record(entry{PlanReviewed, "", &planReviewed{review}})
+			_, _ = c.record(entry{PlanReviewed, "", &planReviewed{review}})
 		},
 	}
 	return session
@@ -128,7 +130,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 		return llm.Reply{}, err
 	}
 	prompt := store.NewPrompt(parts)
-	seq, err := j.record(entry{ModelAsked, "", &modelAsked{Role: role, Model: c.model, Prompt: prompt.Hash()}},
+	seq, err := c.record(entry{ModelAsked, "", &modelAsked{Role: role, Model: c.model, Prompt: prompt.Hash()}},
 		func(tx *store.Tx) error { return tx.SavePrompt(c.scope, prompt) })
 	if err != nil {
 		return llm.Reply{}, err
@@ -159,7 +161,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 			replied.Error = "stopped before it was finished"
 		}
 	}
-	_, err = j.record(entry{ModelReplied, "", replied})
+	_, err = c.record(entry{ModelReplied, "", replied})
 	return reply, cmp.Or(failure, err)
 }
 
@@ -190,4 +192,17 @@ func joinRequest(parts [][]byte) (req llm.Request, err error) {
 		errs = append(errs, json.Unmarshal(parts[i+1], &req.Messages[i]))
 	}
 	return req, errors.Join(errs...)
+}
+
+// record is stage for work that runs outside the lock and has no effect.
+func (c *consultation) record(each entry, also ...func(*store.Tx) error) (seq int, err error) {
+	j := c.journal
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.discards != c.discards {
+		return 0, errDiscarded
+	}
+	defer j.flushSoon()
+	err = j.stage([]entry{each}, also...)
+	return len(j.run.Events), err
 }

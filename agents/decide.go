@@ -30,31 +30,32 @@ type Decision struct {
 // Decide answers a card, and returns the id of its run's root. Of two decisions on one card
 // the first holds, and the second gets ErrConflict. After ErrInvalid the card is still open.
 func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (runID string, err error) {
-	row, err := e.db.Approval(ctx, approvalID)
+	ownID, rootID, err := e.db.RunOfApproval(ctx, approvalID)
 	if err != nil {
 		return "", missing(err, "approval", approvalID)
 	}
-	runID = cmp.Or(row.RootID, row.RunID)
+	runID = cmp.Or(rootID, ownID)
 	var edit *edited
 	if d.Args != nil || d.Verdict == Edit || d.Verdict == Answer {
-		if edit, err = e.examineEdit(ctx, row.RunID, approvalID, d); err != nil {
+		if edit, err = e.examineEdit(ctx, ownID, approvalID, d); err != nil {
 			return runID, err
 		}
 	}
-	return runID, e.withJournal(ctx, row.RunID, func(j *journal) error {
+	return runID, e.withJournal(ctx, ownID, func(j *journal) error {
 		card := j.run.Approval(approvalID)
 		if err := j.run.accepts(card, d); err != nil {
 			return err
 		}
-		defer e.waker.wake(j.id)
 		if d.Verdict == Approve && edit == nil {
 			if err := card.RefusesVote(d.By); err != nil {
 				return err
 			}
 		}
 		if !d.Grant {
-			return j.commit(j.run.answerEntries(card, d, edit))
+			defer j.handOver()
+			return j.stage(j.run.answerEntries(card, d, edit))
 		}
+		defer e.waker.wake(j.id)
 		defer e.Publish(TopicGrants)
 		return j.commit(j.run.answerEntries(card, d, edit), j.run.grant(card, d.By))
 	})

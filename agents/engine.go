@@ -20,7 +20,7 @@ type Engine struct {
 	db       *store.DB
 	setup    atomic.Pointer[setup]
 	hub      hub
-	journals journals
+	journals *journals
 	waker    waker
 	models   modelState
 	started  atomic.Bool
@@ -36,7 +36,7 @@ type Engine struct {
 
 // New returns an engine on db. Call Configure, then Start.
 func New(db *store.DB) *Engine {
-	e := &Engine{db: db}
+	e := &Engine{db: db, journals: newJournals()}
 	e.setup.Store(&setup{})
 	e.acting, e.stopActing = context.WithCancel(context.Background())
 	e.working, e.stopWorking = context.WithCancel(e.acting)

@@ -57,9 +57,12 @@ type Event struct {
 	Status   Status       `json:"-"`
 	Value    string       `json:"-"`
 	Reason   string       `json:"-"`
+
+	change change
 }
 
-// change is an event's data. Applying it is the only way that a Run changes.
+// change is an event's data. Applying it is the only way that a Run changes. It is
+// itself never changed once staged, since every fold of the run shares it.
 type change interface {
 	apply(r *Run, step *Step, e *Event)
 }
@@ -123,32 +126,44 @@ func emptyChange(kind EventType) change {
 	return nil
 }
 
-// fold replays a journal. The row gives what never changes, and the epoch.
-func fold(row store.Run, events []store.Event) (*Run, error) {
-	r := &Run{Run: row, reported: !row.EndedAt.IsZero() && row.WakeAt.IsZero()}
-	r.EndedAt = time.Time{}
-	for _, stored := range events {
-		c := emptyChange(EventType(stored.Type))
+func decodeEvents(runID string, rows []store.Event) ([]Event, error) {
+	events := make([]Event, len(rows))
+	for i, row := range rows {
+		c := emptyChange(EventType(row.Type))
 		if c == nil {
-			return nil, fmt.Errorf("run %s has an event of the unknown type %q: run a newer Signoff", row.ID, stored.Type)
+			return nil, fmt.Errorf("run %s has an event of the unknown type %q: run a newer Signoff", runID, row.Type)
 		}
-		if err := json.Unmarshal(stored.Data, c); err != nil {
-			return nil, fmt.Errorf("read event %d of run %s: %w", stored.Seq, row.ID, err)
+		if err := json.Unmarshal(row.Data, c); err != nil {
+			return nil, fmt.Errorf("read event %d of run %s: %w", row.Seq, runID, err)
 		}
-		r.apply(stored, c)
+		events[i] = eventOf(row, c)
 	}
-	r.updateStatus()
-	return r, nil
+	return events, nil
 }
 
-func (r *Run) apply(stored store.Event, c change) {
-	e := Event{Seq: stored.Seq, At: stored.At, Type: EventType(stored.Type), Step: stored.Step, Data: stored.Data}
+func eventOf(row store.Event, c change) Event {
+	return Event{Seq: row.Seq, At: row.At, Type: EventType(row.Type), Step: row.Step, Data: row.Data, change: c}
+}
+
+// fold replays a journal. The row gives what never changes, and the epoch.
+func fold(row store.Run, events []Event) *Run {
+	r := &Run{Run: row, Events: make([]Event, 0, len(events)), reported: !row.EndedAt.IsZero() && row.WakeAt.IsZero()}
+	r.EndedAt = time.Time{}
+	for _, e := range events {
+		r.apply(Event{Seq: e.Seq, At: e.At, Type: e.Type, Step: e.Step, Data: e.Data, change: e.change})
+	}
+	r.updateStatus()
+	return r
+}
+
+func (r *Run) apply(next Event) {
+	r.Events, r.bytes = append(r.Events, next), r.bytes+len(next.Data)
+	e := &r.Events[len(r.Events)-1]
 	step := r.Step(e.Step)
 	if step != nil {
 		step.lastChange = e.Seq
 	}
-	c.apply(r, step, &e)
-	r.Events = append(r.Events, e)
+	e.change.apply(r, step, e)
 }
 
 // updateStatus derives an open run's status and wake time from what it would do

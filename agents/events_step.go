@@ -75,6 +75,7 @@ func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
 }
 
 func (a *Approval) apply(r *Run, s *Step, e *Event) {
+	a = new(*a)
 	a.CreatedAt, a.early, e.Card = e.At, a.Status == CardAhead, a
 	r.Approvals, r.cards = append(r.Approvals, a), append(r.cards, a)
 	if a.Kind == KindOutcome {

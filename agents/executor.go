@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"slices"
@@ -56,7 +57,7 @@ func (j *journal) work() error {
 		default:
 			j.note(j.flush())
 			fault := j.fault
-			j.fault = nil
+			j.fault, j.resumed = nil, false
 			return fault
 		}
 	}
@@ -66,6 +67,9 @@ func (j *journal) note(err error) { j.fault = cmp.Or(j.fault, err) }
 
 // spawn hands the lock to a task, which so begins in the state that it was chosen in.
 func (j *journal) spawn(do task, s *Step) {
+	if j.busy == nil {
+		j.busy = map[string]bool{}
+	}
 	j.busy[s.ID] = true
 	go func() {
 		defer j.mu.Unlock()
@@ -98,7 +102,7 @@ func (j *journal) attempt(do task, s *Step) (err error) {
 			return
 		}
 		slog.Error("a run panicked", "run", j.id, "cause", cause, "stack", string(debug.Stack()))
-		j.discard()
+		j.discard(fmt.Errorf("a run panicked: %v", cause))
 		if err = j.refresh(context.Background()); err != nil || j.run.Ended() {
 			return
 		}

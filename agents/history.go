@@ -15,9 +15,9 @@ import (
 
 // Run reads a run as it is now. The result is the caller's own.
 func (e *Engine) Run(ctx context.Context, id string) (*Run, error) {
-	row, err := e.db.Run(ctx, id)
+	row, err := e.row(ctx, id)
 	if err != nil {
-		return nil, missing(err, "run", id)
+		return nil, err
 	}
 	return e.load(ctx, row)
 }
@@ -30,26 +30,6 @@ func (e *Engine) load(ctx context.Context, row store.Run) (*Run, error) {
 	return r, e.adopt(ctx, r)
 }
 
-// replay is Run without the children.
-func (e *Engine) replay(ctx context.Context, id string) (*Run, error) {
-	row, err := e.db.Run(ctx, id)
-	if err != nil {
-		return nil, missing(err, "run", id)
-	}
-	return e.replayRow(ctx, row)
-}
-
-func (e *Engine) replayRow(ctx context.Context, row store.Run) (*Run, error) {
-	events, err := e.db.Events(ctx, row.ID)
-	if err != nil {
-		return nil, err
-	}
-	if len(events) == 0 {
-		return nil, missing(store.ErrNotFound, "run", row.ID)
-	}
-	return fold(row, events)
-}
-
 // Wait returns a run once it is waiting for a person or has ended. If ctx ends
 // first, or the engine stops, it returns the run as it is then.
 func (e *Engine) Wait(ctx context.Context, id string) (*Run, error) {
@@ -57,13 +37,10 @@ func (e *Engine) Wait(ctx context.Context, id string) (*Run, error) {
 	defer changes.Close()
 	reading := context.WithoutCancel(ctx)
 	for {
-		row, err := e.db.Run(reading, id)
-		if err != nil {
-			return nil, missing(err, "run", id)
-		}
 		over := ctx.Err() != nil || e.working.Err() != nil
-		if !working(row.Status) || over {
-			if r, err := e.load(reading, row); err != nil || !working(r.Status) || over {
+		// If the journal is behind the store, it is about to publish.
+		if last, _ := e.recall(id); over || last == nil || !last.alone || !working(last.row.Status) {
+			if r, err := e.rested(reading, id, over); r != nil || err != nil {
 				return r, err
 			}
 		}
@@ -73,6 +50,19 @@ func (e *Engine) Wait(ctx context.Context, id string) (*Run, error) {
 		case <-e.working.Done():
 		}
 	}
+}
+
+// rested returns nil for a run that is working, unless it is wanted anyway.
+func (e *Engine) rested(ctx context.Context, id string, anyway bool) (*Run, error) {
+	row, err := e.row(ctx, id)
+	if err != nil || working(row.Status) && !anyway {
+		return nil, err
+	}
+	r, err := e.load(ctx, row)
+	if err != nil || working(r.Status) && !anyway {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Runs lists runs, newest first.

@@ -3,24 +3,35 @@ package agents
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"signoff/store"
 )
 
 // journal is a run that is being written to. Everyone in this process shares one
-// journal for a run, and holds its lock except inside outside. It is dropped with
-// its last user, so a waiting run takes no memory.
+// journal for a run, and holds its lock except inside outside and aside.
 type journal struct {
 	engine *Engine
 	id     string
 	users  int // guarded by journals.mu
 
+	stored atomic.Pointer[stored]
+	// writing is set while the store may be ahead of stored.
+	writing atomic.Bool
+
 	mu  sync.Mutex
 	run *Run
-	// outdated is set when a failed write left run ahead of the store.
+	// outdated is set when run may differ from the store, and discards counts how often that was so.
 	outdated bool
+	discards int
 	staged   batch
+	// flusher stores what is staged if nothing else does soon.
+	flusher *time.Timer
+	// resumed marks a run that was found under way. It may have crashed the process, so each of its calls is recorded first.
+	resumed bool
 	// indexed is the text that this journal last gave the search.
 	indexed string
 	// checkedFor is the setup that park last looked at.
@@ -35,39 +46,29 @@ type journal struct {
 	changed chan struct{}
 }
 
-type journals struct {
-	mu   sync.Mutex
-	open map[string]*journal
+// withJournal runs f with the run's journal locked and up to date, and returns once what f staged is stored.
+func (e *Engine) withJournal(ctx context.Context, runID string, f func(*journal) error) error {
+	j := e.pin(runID)
+	defer j.unpin()
+	promised, err := j.locked(ctx, f)
+	if promised != nil {
+		<-promised.done
+		err = cmp.Or(err, promised.err)
+	}
+	return err
 }
 
-// withJournal runs f with the run's journal locked and up to date.
-func (e *Engine) withJournal(ctx context.Context, runID string, f func(*journal) error) error {
-	e.journals.mu.Lock()
-	j := e.journals.open[runID]
-	if j == nil {
-		if e.journals.open == nil {
-			e.journals.open = map[string]*journal{}
-		}
-		j = &journal{engine: e, id: runID, outdated: true, interrupts: map[*context.CancelFunc]bool{}, busy: map[string]bool{}, changed: make(chan struct{}, 1)}
-		e.journals.open[runID] = j
-	}
-	j.users++
-	e.journals.mu.Unlock()
-	defer func() {
-		e.journals.mu.Lock()
-		defer e.journals.mu.Unlock()
-		if j.users--; j.users == 0 {
-			delete(e.journals.open, runID)
-		}
-	}()
-
+func (j *journal) locked(ctx context.Context, f func(*journal) error) (*receipt, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.refresh(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	err := f(j)
-	return cmp.Or(err, j.flush())
+	if j.staged.receipt != nil {
+		return j.staged.receipt, err
+	}
+	return nil, cmp.Or(err, j.flush())
 }
 
 func (j *journal) signal() {
@@ -83,18 +84,43 @@ func (j *journal) refresh(ctx context.Context) error {
 	}
 	run, err := j.engine.replay(ctx, j.id)
 	if err == nil {
-		j.run, j.outdated, j.indexed = run, false, ""
+		j.run, j.outdated, j.indexed, j.resumed = run, false, "", working(run.Status)
+		j.remember()
 	}
 	return err
 }
 
-// outside runs slow work without the lock, so that decisions and cancelling stay
-// quick. Whatever was read from the run before it has to be checked afterwards.
+// outside stores what is staged, and then runs slow work without the lock, so that decisions
+// and cancelling stay quick. Whatever was read from the run before it has to be checked afterwards.
 func (j *journal) outside(parent context.Context, work func(ctx context.Context)) error {
 	if err := j.flush(); err != nil {
 		return err
 	}
+	return j.unlocked(parent, work)
+}
+
+var errDiscarded = errors.New("a write failed, and took the start of this work with it")
+
+// aside is outside for work that has no effect, and so need not wait for the disk.
+func (j *journal) aside(parent context.Context, work func(ctx context.Context)) error {
+	if j.resumed {
+		if err := j.flush(); err != nil {
+			return err
+		}
+	}
+	j.flushSoon()
+	before := j.discards
+	if err := j.unlocked(parent, work); err != nil || j.discards == before {
+		return err
+	}
+	return errDiscarded
+}
+
+func (j *journal) unlocked(parent context.Context, work func(ctx context.Context)) error {
 	ctx, cancel := context.WithCancel(parent)
+	if j.interrupts == nil {
+		j.interrupts = map[*context.CancelFunc]bool{}
+	}
 	j.interrupts[&cancel] = true
 	j.mu.Unlock()
 	func() {
@@ -111,13 +137,3 @@ func (j *journal) undisturbed(stepID string, seq int) bool {
 	return j.run.Step(stepID).lastChange == seq && j.run.stopping == nil && j.engine.working.Err() == nil
 }
 
-// record is commit for work that runs outside the lock.
-func (j *journal) record(each entry, also ...func(*store.Tx) error) (seq int, err error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if err := j.refresh(context.Background()); err != nil {
-		return 0, err
-	}
-	err = j.commit([]entry{each}, also...)
-	return len(j.run.Events), err
-}

@@ -94,10 +94,10 @@ type Run struct {
 	stopping *runStopping
 	byID     map[string]*Step
 	// cards holds the undecided approvals, and those closed since undecided was last called.
-	cards      []*Approval
-	rejections int
-	flow       *lane
-	decoded    workflow.Decoded
+	cards             []*Approval
+	bytes, rejections int
+	flow              *lane
+	decoded           workflow.Decoded
 	// children are the open ones, in a run that was read for showing.
 	children              []*Run
 	hasChildren, reported bool

@@ -70,7 +70,7 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 		return nil
 	}
 	c.trimmed = trimmed
-	_, err = c.journal.record(entry{ContextTrimmed, "", &trimmed}, func(tx *store.Tx) error {
+	_, err = c.record(entry{ContextTrimmed, "", &trimmed}, func(tx *store.Tx) error {
 		return tx.SetContextFrom(c.caller.ThreadID, trimmed.Turns+1)
 	})
 	return err

@@ -85,6 +85,9 @@ func (e *Engine) StartWorkflow(ctx context.Context, start Start) (row store.Run,
 		return row, Refuse(ErrInvalid, "%v", err)
 	}
 	run.Owner, run.Origin, run.Definition.Kept = start.By, start.Origin, start.kept
+	if start.Key == "" && start.Also == nil {
+		return e.launch(run, nil)
+	}
 	var claim store.Claim
 	if start.Key != "" {
 		claim = store.Claim{Key: digest("start", d.Name, start.By, start.Key), RunID: run.ID, Value: digest(string(run.Definition.Input))}

@@ -57,6 +57,13 @@ func (db *DB) Approval(ctx context.Context, id string) (Approval, error) {
 	return orNotFound(scanApproval(db.QueryRow(ctx, "SELECT "+approvalColumns+" FROM approvals WHERE id = $1", id)))
 }
 
+// RunOfApproval returns the id of a card's run, and that run's RootID.
+func (db *DB) RunOfApproval(ctx context.Context, id string) (runID, rootID string, err error) {
+	err = db.QueryRow(ctx, "SELECT run_id, root_id FROM approvals WHERE id = $1", id).Scan(&runID, &rootID)
+	runID, err = orNotFound(runID, err)
+	return runID, rootID, err
+}
+
 // OpenApprovals lists the cards that wait for a person, oldest first.
 func (db *DB) OpenApprovals(ctx context.Context, filter ApprovalFilter, page Page) (List[Approval], error) {
 	w := filter.where("open")

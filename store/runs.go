@@ -32,15 +32,6 @@ type Run struct {
 	EndedAt   time.Time
 }
 
-// Event is one entry of a run's journal, numbered from 1 within the run.
-type Event struct {
-	Seq  int
-	At   time.Time
-	Type string
-	Step string
-	Data []byte
-}
-
 // RunFilter narrows a list of runs. Empty fields match all.
 type RunFilter struct {
 	Status, Kind, Agent, Text string
@@ -74,7 +65,7 @@ func scanRun(row scanner) (r Run, err error) {
 // SaveRun writes a run at its Epoch, which is 1 for a new one, and appends to its
 // journal. It returns ErrConflict unless the stored epoch is the one before, or
 // if the run is new and its thread has an open run.
-func (tx *Tx) SaveRun(r Run, events []Event) (err error) {
+func (tx *Tx) SaveRun(r Run, events EventRow) (err error) {
 	if r.Epoch == 1 {
 		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING",
 			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active)
@@ -82,27 +73,15 @@ func (tx *Tx) SaveRun(r Run, events []Event) (err error) {
 		err = tx.changeOne(ErrConflict, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = $4, active = $6 WHERE id = $5 AND epoch = $4 - 1",
 			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch, r.ID, r.Active)
 	}
-	for _, e := range events {
-		if err != nil {
-			break
-		}
-		err = tx.run("INSERT INTO events (run_id, seq, at, type, step, data) VALUES ($1, $2, $3, $4, $5, $6)",
-			r.ID, e.Seq, micros(e.At), e.Type, e.Step, string(e.Data))
+	if err != nil {
+		return err
 	}
-	return err
+	return tx.appendEvents(r.ID, events)
 }
 
 // Run returns a run's row. Read it before its events: they are then at least as new as its epoch.
 func (db *DB) Run(ctx context.Context, id string) (Run, error) {
 	return orNotFound(scanRun(db.QueryRow(ctx, "SELECT "+runColumns+" FROM runs WHERE id = $1", id)))
-}
-
-// Events returns a run's journal, oldest first.
-func (db *DB) Events(ctx context.Context, runID string) ([]Event, error) {
-	return listAll(ctx, db, func(row scanner) (e Event, err error) {
-		err = row.Scan(&e.Seq, instant{&e.At}, &e.Type, &e.Step, &e.Data)
-		return e, err
-	}, "SELECT seq, at, type, step, data FROM events WHERE run_id = $1 ORDER BY seq", runID)
 }
 
 // Runs lists the runs that have no parent, newest first.

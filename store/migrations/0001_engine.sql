@@ -64,13 +64,12 @@ CREATE INDEX open_children ON runs (parent_id) WHERE parent_id <> '' AND (ended_
 CREATE INDEX runs_by_thread ON runs (thread_id, turn, id) WHERE thread_id <> '';
 CREATE UNIQUE INDEX one_open_run_a_thread ON runs (thread_id) WHERE thread_id <> '' AND ended_at = 0;
 
+-- Each row lists the events of one write, and seq is the first one's.
 CREATE TABLE events (
-    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
-    seq    INTEGER NOT NULL,
-    at     BIGINT NOT NULL,
-    type   TEXT NOT NULL,
-    step   TEXT NOT NULL,
-    data   TEXT NOT NULL,
+    run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    seq         INTEGER NOT NULL,
+    about_steps BOOLEAN NOT NULL,
+    list        TEXT NOT NULL,
     PRIMARY KEY (run_id, seq)
 );
 
