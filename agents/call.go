@@ -60,10 +60,17 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	if abandoned && !t.ReadOnly {
 		go e.awaitLateResult(c.ID, id, attempt, done)
 	}
-	if err != nil {
+	if !t.ReadOnly && !got.cutShort && !errors.Is(got.err, tool.ErrOutcomeUnknown) {
+		end := e.ending(got)
+		e.owed.Store(attemptKey(c.ID, id, attempt), end)
+		if err == nil {
+			err = j.pay(id, attempt, end)
+		}
 		return err
 	}
-	s = j.run.Step(id)
+	if s = j.run.Step(id); err != nil || s.attempts != attempt || s.Status != Running || j.lost() {
+		return err
+	}
 	switch {
 	case errors.Is(got.err, tool.ErrOutcomeUnknown) && !got.cutShort && !t.ReadOnly:
 		return j.askOutcome(s, e.ending(got).Error)
@@ -76,6 +83,36 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	default:
 		return j.askOutcome(s, fmt.Sprintf("no result within its time limit of %v, so it may or may not have had its effect", timeLimit(t)))
 	}
+}
+
+func attemptKey(runID, stepID string, attempt int) string {
+	return fmt.Sprint(runID, "/", stepID, "/", attempt)
+}
+
+// pay stages the result of an effect, unless a person has settled or retried its step meanwhile.
+func (j *journal) pay(stepID string, attempt int, end stepEnded) error {
+	key, s := attemptKey(j.id, stepID, attempt), j.run.Step(stepID)
+	if s.attempts != attempt || s.Settled() {
+		j.engine.owed.Delete(key)
+		return nil
+	}
+	j.staged.paid = append(j.staged.paid, key)
+	return j.stage(append(withdraw(s, "the call finished after all"), entry{StepEnded, s.ID, &end}))
+}
+
+// payOwed stages the results whose write failed, so that an outage makes no known outcome unknown.
+func (j *journal) payOwed() error {
+	for _, s := range j.run.Steps {
+		if s.attempts == 0 || s.ReadOnly {
+			continue
+		}
+		if end, owed := j.engine.owed.Load(attemptKey(j.id, s.ID, s.attempts)); owed {
+			if err := j.pay(s.ID, s.attempts, end.(stepEnded)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func runTool(ctx context.Context, t *tool.Tool, args json.RawMessage) (got result) {
@@ -136,12 +173,7 @@ func (e *Engine) awaitLateResult(runID, stepID string, attempt int, done <-chan 
 	}
 	// If this write fails the step stays unknown, which is still true.
 	_ = e.withJournal(e.acting, runID, func(j *journal) error {
-		s := j.run.Step(stepID)
-		if s.attempts != attempt || s.Settled() {
-			return nil
-		}
-		end := e.ending(got)
-		return j.commit(append(withdraw(s, "the call finished after all"), entry{StepEnded, s.ID, &end}))
+		return j.pay(stepID, attempt, e.ending(got))
 	})
 	e.waker.wake(runID)
 }

@@ -53,11 +53,16 @@ func (j *journal) halt(stopping runStopping) error {
 	if err := j.commit([]entry{{RunStopping, "", &stopping}}); err != nil {
 		return err
 	}
-	for interrupt := range j.interrupts {
-		(*interrupt)()
-	}
+	j.interrupt()
 	j.engine.waker.wake(j.id)
 	return nil
+}
+
+func (j *journal) interrupt() {
+	j.stopSeen = true
+	for cancel := range j.interrupts {
+		(*cancel)()
+	}
 }
 
 func (j *journal) endStopped(*Step) error {

@@ -20,6 +20,8 @@ type batch struct {
 	also    []func(*store.Tx) error
 	reindex bool
 	receipt *receipt
+	// paid lists the keys of Engine.owed that the batch stores.
+	paid []string
 }
 
 // receipt tells those who wait for a batch how its write went.
@@ -84,7 +86,9 @@ func (j *journal) handOver() {
 		j.staged.receipt = &receipt{done: make(chan struct{})}
 	}
 	j.flushSoon()
-	j.engine.waker.wake(j.id)
+	if e := j.engine; e.node == nil || e.waker.load() < busyNode || e.waker.advancing(j.id) {
+		e.waker.wake(j.id)
+	}
 }
 
 func (j *journal) flushSoon() {
@@ -149,9 +153,9 @@ func (j *journal) commit(entries []entry, also ...func(*store.Tx) error) error {
 func (j *journal) discard(cause error) {
 	j.take().receipt.settle(cause)
 	j.stored.Store(nil)
-	j.outdated, j.checkedFor = true, nil
+	j.outdated, j.checkedFor, j.discardCause = true, nil, cause
 	j.discards++
-	j.engine.Publish(TopicChanged(j.id)) // the write may have gone through after all
+	j.engine.hub.publish([]string{TopicChanged(j.id)}) // the write may have gone through after all
 }
 
 // flush stores what is staged. Subscribers hear of it afterwards.
@@ -175,6 +179,9 @@ func (j *journal) flush() error {
 		return err
 	}
 	r, e := j.run, j.engine
+	for _, key := range w.paid {
+		e.owed.Delete(key)
+	}
 	e.Publish(r.topics()...)
 	if r.Status != statusBefore || r.Ended() || r.hasChildren {
 		e.Publish(TopicRuns)
@@ -201,7 +208,7 @@ func (r *Run) topics() []string {
 type write struct {
 	batch
 	run       store.Run
-	row store.EventRow
+	row       store.EventRow
 	approvals []store.Approval
 	// derived lists the runs whose status depends on a child's, the lowest first.
 	derived []string
@@ -214,6 +221,7 @@ func (j *journal) pending() (*write, error) {
 	r.updateStatus()
 	r.Epoch++
 	w := &write{batch: j.take(), run: r.Run}
+	j.release(w)
 	w.row = store.EncodeEvents(w.events)
 	for _, card := range w.cards {
 		data, err := tool.Encode(card)

@@ -138,6 +138,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 	live := &stream{exchange: seq}
 	e.streams.Store(j.id, live)
 	defer e.streams.Delete(j.id)
+	defer e.relay.tell(nil, &delta{Run: j.id})
 
 	streaming, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
@@ -148,6 +149,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 		live.thinking.WriteString(chunk.Thinking)
 		size := live.text.Len() + live.thinking.Len()
 		live.mu.Unlock()
+		e.relay.tell(nil, &delta{Run: j.id, Exchange: seq, At: size - len(chunk.Text) - len(chunk.Thinking), Text: chunk.Text, Thinking: chunk.Thinking})
 		e.Publish(topics...)
 		if size > maxReplyBytes {
 			cut(fmt.Errorf("%w: %s wrote more than %d MB without ending", llm.ErrCutOff, c.model, maxReplyBytes>>20))
@@ -199,8 +201,11 @@ func (c *consultation) record(each entry, also ...func(*store.Tx) error) (seq in
 	j := c.journal
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.discards != c.discards {
-		return 0, errDiscarded
+	if err := j.refresh(context.Background()); err != nil {
+		return 0, err
+	}
+	if err := j.voided(c.discards); err != nil {
+		return 0, err
 	}
 	defer j.flushSoon()
 	err = j.stage([]entry{each}, also...)

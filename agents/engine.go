@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -21,9 +22,14 @@ type Engine struct {
 	setup    atomic.Pointer[setup]
 	hub      hub
 	journals *journals
-	waker    waker
+	waker    *waker
 	models   modelState
-	started  atomic.Bool
+	// node and relay are nil unless the database is shared.
+	node  *store.Node
+	relay *relay
+	// owed maps an attempt at a step to the stepEnded of its effect, until that is stored.
+	owed    sync.Map
+	started atomic.Bool
 	// streams maps a run's id to the *stream that its model is writing.
 	streams sync.Map
 
@@ -40,13 +46,23 @@ func New(db *store.DB) *Engine {
 	e.setup.Store(&setup{})
 	e.acting, e.stopActing = context.WithCancel(context.Background())
 	e.working, e.stopWorking = context.WithCancel(e.acting)
-	e.waker = newLocalWaker(e.working, db, e.advance)
+	e.waker = newWaker(e.working, db, e.advance)
+	if db.Shared() {
+		e.relay = &relay{engine: e, ready: make(chan struct{}, 1), topics: map[string]bool{}}
+		e.node = db.NewNode(e.relay)
+	}
 	return e
 }
 
 // Start takes up the runs that were under way when the last engine stopped, and
 // loads the default model in the background.
 func (e *Engine) Start(ctx context.Context) error {
+	if e.node != nil {
+		e.background.Go(func() { e.relay.send(e.acting) })
+		if err := e.node.Join(ctx); err != nil {
+			return fmt.Errorf("join the other nodes: %w", err)
+		}
+	}
 	e.started.Store(true)
 	if err := cmp.Or(e.waker.start(ctx), e.wakeParked(ctx)); err != nil {
 		return fmt.Errorf("resume runs: %w", err)
@@ -63,4 +79,10 @@ func (e *Engine) Shutdown(ctx context.Context) {
 	e.waker.wait()
 	e.stopActing()
 	e.background.Wait()
+	if e.node == nil {
+		return
+	}
+	if err := e.node.Leave(); err != nil {
+		slog.Warn("the other nodes will take this one's runs once its lease has ended", "error", err)
+	}
 }

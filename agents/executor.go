@@ -39,12 +39,7 @@ func (j *journal) work() error {
 	for {
 		next := &agenda{}
 		if j.fault == nil && j.engine.working.Err() == nil {
-			if j.fault = j.refresh(j.engine.acting); j.fault == nil {
-				j.fault = j.park()
-			}
-			if j.fault == nil {
-				next = j.run.agenda(time.Now(), j.busy)
-			}
+			next, j.fault = j.upcoming()
 		}
 		switch {
 		case next.beside:
@@ -61,6 +56,24 @@ func (j *journal) work() error {
 			return fault
 		}
 	}
+}
+
+// upcoming has no task if the run is another node's.
+func (j *journal) upcoming() (*agenda, error) {
+	if err := j.refresh(j.engine.acting); err != nil {
+		return &agenda{}, err
+	}
+	if err := j.park(); err != nil {
+		return &agenda{}, err
+	}
+	next := j.run.agenda(time.Now(), j.busy)
+	if next.do == nil {
+		return next, nil
+	}
+	if mine, err := j.hold(); !mine {
+		return &agenda{}, err
+	}
+	return next, nil
 }
 
 func (j *journal) note(err error) { j.fault = cmp.Or(j.fault, err) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,13 +26,16 @@ type journal struct {
 	mu  sync.Mutex
 	run *Run
 	// outdated is set when run may differ from the store, and discards counts how often that was so.
-	outdated bool
-	discards int
-	staged   batch
+	outdated     bool
+	discards     int
+	discardCause error
+	staged       batch
 	// flusher stores what is staged if nothing else does soon.
 	flusher *time.Timer
 	// resumed marks a run that was found under way. It may have crashed the process, so each of its calls is recorded first.
 	resumed bool
+	// stopSeen reports that the work under way has been interrupted for the run's stop.
+	stopSeen bool
 	// indexed is the text that this journal last gave the search.
 	indexed string
 	// checkedFor is the setup that park last looked at.
@@ -47,20 +51,29 @@ type journal struct {
 }
 
 // withJournal runs f with the run's journal locked and up to date, and returns once what f staged is stored.
+// If another node has written first, f runs again.
 func (e *Engine) withJournal(ctx context.Context, runID string, f func(*journal) error) error {
 	j := e.pin(runID)
 	defer j.unpin()
-	promised, err := j.locked(ctx, f)
-	if promised != nil {
-		<-promised.done
-		err = cmp.Or(err, promised.err)
+	const mostTries = 8
+	for tries := 1; ; tries++ {
+		promised, err := j.locked(ctx, f)
+		if promised != nil {
+			<-promised.done
+			err = cmp.Or(err, promised.err)
+		}
+		if !errors.Is(err, store.ErrStale) || tries == mostTries {
+			return err
+		}
 	}
-	return err
 }
 
 func (j *journal) locked(ctx context.Context, f func(*journal) error) (*receipt, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if err := j.catchUp(ctx); err != nil {
+		return nil, err
+	}
 	if err := j.refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -86,6 +99,7 @@ func (j *journal) refresh(ctx context.Context) error {
 	if err == nil {
 		j.run, j.outdated, j.indexed, j.resumed = run, false, "", working(run.Status)
 		j.remember()
+		err = j.payOwed()
 	}
 	return err
 }
@@ -99,7 +113,16 @@ func (j *journal) outside(parent context.Context, work func(ctx context.Context)
 	return j.unlocked(parent, work)
 }
 
-var errDiscarded = errors.New("a write failed, and took the start of this work with it")
+// voided says why work that began at a count of discards cannot be used, or is nil.
+func (j *journal) voided(discards int) error {
+	switch {
+	case j.discards != discards:
+		return fmt.Errorf("the start of this work was not stored: %w", j.discardCause)
+	case j.lost():
+		return store.ErrStale
+	}
+	return nil
+}
 
 // aside is outside for work that has no effect, and so need not wait for the disk.
 func (j *journal) aside(parent context.Context, work func(ctx context.Context)) error {
@@ -110,10 +133,10 @@ func (j *journal) aside(parent context.Context, work func(ctx context.Context)) 
 	}
 	j.flushSoon()
 	before := j.discards
-	if err := j.unlocked(parent, work); err != nil || j.discards == before {
+	if err := j.unlocked(parent, work); err != nil {
 		return err
 	}
-	return errDiscarded
+	return j.voided(before)
 }
 
 func (j *journal) unlocked(parent context.Context, work func(ctx context.Context)) error {
@@ -136,4 +159,3 @@ func (j *journal) unlocked(parent context.Context, work func(ctx context.Context
 func (j *journal) undisturbed(stepID string, seq int) bool {
 	return j.run.Step(stepID).lastChange == seq && j.run.stopping == nil && j.engine.working.Err() == nil
 }
-

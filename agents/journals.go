@@ -79,7 +79,7 @@ type stored struct {
 // remember shows readers the run as it is now. It must be what the store holds.
 func (j *journal) remember() {
 	r := j.run
-	j.stored.Store(&stored{row: r.Run, events: r.Events[:len(r.Events):len(r.Events)], bytes: r.bytes, alone: !r.Ended() && !r.hasChildren})
+	j.stored.Store(&stored{row: r.Run, events: r.Events[:len(r.Events):len(r.Events)], bytes: r.bytes, alone: !r.Ended() && !r.hasChildren && j.engine.node == nil})
 }
 
 // recall returns what is in memory of a run, or nil. current reports that the store has nothing newer.

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -59,12 +61,23 @@ func (e *Engine) Subscribe(topics ...string) *Subscription {
 	return s
 }
 
-// Publish tells subscribers of a committed change. Apps may use topics of their own.
+// Publish tells subscribers, on every node, of a committed change. Apps may use topics of their own.
 func (e *Engine) Publish(topics ...string) {
-	e.hub.mu.RLock()
-	defer e.hub.mu.RUnlock()
+	e.hub.publish(topics)
+	e.relay.tell(topics, nil)
+}
+
+func (h *hub) topics() []string {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return slices.Collect(maps.Keys(h.subscribers))
+}
+
+func (h *hub) publish(topics []string) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
 	for _, topic := range topics {
-		for s := range e.hub.subscribers[topic] {
+		for s := range h.subscribers[topic] {
 			s.mu.Lock()
 			s.changed[topic] = true
 			s.mu.Unlock()
@@ -105,7 +118,9 @@ type Partial struct {
 }
 
 type stream struct {
-	exchange       int
+	exchange int
+	// mirrored marks another node's.
+	mirrored       bool
 	mu             sync.Mutex
 	text, thinking strings.Builder
 }

@@ -3,32 +3,24 @@ package agents
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"signoff/store"
 )
 
-// waker gets a due run advanced, by one executor at a time. That a run is due is
-// in its row, so a waker need remember nothing across a restart.
-type waker interface {
-	// start wakes the runs that are due already.
-	start(ctx context.Context) error
-	wake(runID string)
-	// wakeAt tells of a stored WakeAt that lies ahead.
-	wakeAt(t time.Time)
-	// wait returns when the engine has stopped working and no run is being advanced.
-	wait()
-}
-
 const (
 	firstRetry = 100 * time.Millisecond
-	lastRetry  = 10 * time.Second
+	lastRetry  = 3 * time.Second
 )
 
-// localWaker gives each due run a goroutine, which ends when the run waits.
-type localWaker struct {
+// waker gives each due run one goroutine, which ends when the run waits. That a run
+// is due is in its row, so nothing need be remembered across a restart.
+type waker struct {
 	working context.Context
 	db      *store.DB
 	advance func(runID string) error
@@ -42,11 +34,11 @@ type localWaker struct {
 	alarmAt time.Time
 }
 
-func newLocalWaker(working context.Context, db *store.DB, advance func(string) error) *localWaker {
-	return &localWaker{working: working, db: db, advance: advance, again: map[string]bool{}}
+func newWaker(working context.Context, db *store.DB, advance func(string) error) *waker {
+	return &waker{working: working, db: db, advance: advance, again: map[string]bool{}}
 }
 
-func (w *localWaker) start(ctx context.Context) error {
+func (w *waker) start(ctx context.Context) error {
 	now := time.Now()
 	due, err := w.db.DueRuns(ctx, now)
 	for _, id := range due {
@@ -59,7 +51,7 @@ func (w *localWaker) start(ctx context.Context) error {
 	return cmp.Or(err, nextErr)
 }
 
-func (w *localWaker) wakeAt(t time.Time) {
+func (w *waker) wakeAt(t time.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.working.Err() != nil || w.alarm != nil && !t.Before(w.alarmAt) {
@@ -69,14 +61,14 @@ func (w *localWaker) wakeAt(t time.Time) {
 	w.alarm, w.alarmAt = time.AfterFunc(time.Until(t), w.ring), t
 }
 
-func (w *localWaker) clearAlarm() {
+func (w *waker) clearAlarm() {
 	if w.alarm != nil {
 		w.alarm.Stop()
 		w.alarm = nil
 	}
 }
 
-func (w *localWaker) ring() {
+func (w *waker) ring() {
 	w.mu.Lock()
 	w.clearAlarm()
 	w.mu.Unlock()
@@ -86,7 +78,7 @@ func (w *localWaker) ring() {
 	}
 }
 
-func (w *localWaker) wake(runID string) {
+func (w *waker) wake(runID string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.working.Err() != nil {
@@ -99,7 +91,26 @@ func (w *localWaker) wake(runID string) {
 	}
 }
 
-func (w *localWaker) work(runID string) {
+func (w *waker) active() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Collect(maps.Keys(w.again))
+}
+
+func (w *waker) advancing(runID string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, active := w.again[runID]
+	return active
+}
+
+func (w *waker) load() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.again)
+}
+
+func (w *waker) work(runID string) {
 	for pause := firstRetry; w.working.Err() == nil; {
 		err := w.advance(runID)
 		if err == nil {
@@ -107,6 +118,9 @@ func (w *localWaker) work(runID string) {
 				return
 			}
 			continue
+		}
+		if errors.Is(err, store.ErrStale) {
+			continue // another node wrote first
 		}
 		slog.Error("a run could not go on, and will be tried again", "run", runID, "in", pause, "error", err)
 		select {
@@ -117,7 +131,7 @@ func (w *localWaker) work(runID string) {
 	}
 }
 
-func (w *localWaker) done(runID string) bool {
+func (w *waker) done(runID string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.again[runID] {
@@ -128,7 +142,7 @@ func (w *localWaker) done(runID string) bool {
 	return true
 }
 
-func (w *localWaker) wait() {
+func (w *waker) wait() {
 	// A wake that saw the engine working has added its worker once the lock is free.
 	w.mu.Lock()
 	clear(w.again)

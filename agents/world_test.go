@@ -18,6 +18,7 @@ import (
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 const (
@@ -63,7 +64,7 @@ func newWorld(t *testing.T, adjust ...func(*world)) *world {
 }
 
 func (w *world) start() {
-	w.db = must(store.Open(w.ctx, w.dir))
+	w.db = must(storetest.Open(w.t, w.dir))
 	w.Engine = agents.New(w.db)
 	w.ok(w.Configure(w.setup))
 	w.ok(w.Start(w.ctx))

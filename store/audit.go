@@ -17,7 +17,7 @@ func (db *DB) AuditedRuns(ctx context.Context, from, until time.Time, before str
 		before = last
 	}
 	return listAll(ctx, db, scanValue[string], `
-		SELECT id FROM runs WHERE id < $1 AND (ended_at = 0 OR ended_at >= $2) AND EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND step <> '')
+		SELECT id FROM runs WHERE id < $1 AND (ended_at = 0 OR ended_at >= $2) AND EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND about_steps)
 		UNION ALL SELECT run_id FROM audit_records WHERE run_id < $1 AND ended_at >= $2
 		ORDER BY 1 DESC LIMIT $3`, before, micros(from), limit)
 }

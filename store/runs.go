@@ -23,6 +23,8 @@ type Run struct {
 	Status string
 	// Active reports that the run itself has work to do, whatever its children have.
 	Active bool
+	// Holder is the node that advances the run, on a shared database.
+	Holder string
 	// Epoch rises with each write, so one made from an outdated view is refused.
 	Epoch int64
 	// WakeAt is when the run next needs an executor. It is zero while only a person
@@ -54,24 +56,24 @@ func (db *DB) HasCards(ctx context.Context, runID string) (bool, error) {
 	return orNotFound(scanValue[bool](db.QueryRow(ctx, "SELECT "+hasCards+" FROM runs WHERE id = $1", runID)))
 }
 
-const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at, root_id, private, active"
+const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at, root_id, private, active, holder"
 
 func scanRun(row scanner) (r Run, err error) {
 	err = row.Scan(&r.ID, &r.Owner, &r.Origin, &r.ParentID, &r.ThreadID, &r.Turn, &r.Kind, &r.Agent, &r.Title,
-		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt}, &r.RootID, &r.Private, &r.Active)
+		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt}, &r.RootID, &r.Private, &r.Active, &r.Holder)
 	return r, err
 }
 
 // SaveRun writes a run at its Epoch, which is 1 for a new one, and appends to its
-// journal. It returns ErrConflict unless the stored epoch is the one before, or
+// journal. It returns ErrStale unless the stored epoch is the one before, and ErrConflict
 // if the run is new and its thread has an open run.
 func (tx *Tx) SaveRun(r Run, events EventRow) (err error) {
 	if r.Epoch == 1 {
-		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING",
-			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active)
+		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) ON CONFLICT DO NOTHING",
+			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active, r.Holder)
 	} else {
-		err = tx.changeOne(ErrConflict, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = $4, active = $6 WHERE id = $5 AND epoch = $4 - 1",
-			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch, r.ID, r.Active)
+		err = tx.changeOne(ErrStale, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = epoch + 1, active = $6, holder = $7 WHERE id = $5 AND epoch = $4",
+			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch-1, r.ID, r.Active, r.Holder)
 	}
 	if err != nil {
 		return err
@@ -96,7 +98,7 @@ func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run],
 	w.andIfSet("kind = ?", filter.Kind)
 	w.andIfSet("agent = ?", filter.Agent)
 	w.andIfSet("id < ?", page.After)
-	w.andMatches(searchRuns, filter.Text)
+	db.andMatches(ctx, &w, searchRuns, filter.Text)
 	if !filter.From.IsZero() {
 		w.and("id >= ?", firstIDAt(filter.From))
 	}

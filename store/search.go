@@ -1,11 +1,12 @@
 package store
 
 import (
+	"context"
 	"strings"
+	"sync"
+	"time"
 	"unicode"
 )
-
-// Text search is the one part of the store that is particular to SQLite.
 
 const (
 	searchRuns    = "run"
@@ -15,29 +16,69 @@ const (
 
 	maxIndexedBytes = 64 << 10
 	maxSearchWords  = 16
+	// indexDelay lets many texts share the cost of changing the index, and a run's texts replace each other first.
+	indexDelay = 500 * time.Millisecond
 )
 
 // IndexRun sets the text that a run is found by.
 func (tx *Tx) IndexRun(id, text string) error { return tx.index(searchRuns, id, 0, text) }
 
+// index only stores the text. It is indexed a little later, or before the next search.
 func (tx *Tx) index(kind, ref string, part int, text string) error {
-	if err := tx.run("DELETE FROM search_entries WHERE ref = $1 AND part = $2", ref, part); err != nil || text == "" {
-		return err
+	if text = tx.dialect.searchable(text[:min(len(text), maxIndexedBytes)]); text == "" {
+		return tx.run("DELETE FROM search_entries WHERE ref = $1 AND part = $2", ref, part)
 	}
-	id, err := scanValue[int64](tx.QueryRow("INSERT INTO search_entries (kind, ref, part) VALUES ($1, $2, $3) RETURNING id", kind, ref, part))
-	if err != nil {
-		return err
+	tx.indexed = true
+	return tx.run("INSERT INTO search_entries (kind, ref, part, pending) VALUES ($1, $2, $3, $4) ON CONFLICT (ref, part) DO UPDATE SET pending = $4", kind, ref, part, text)
+}
+
+// indexPending works in short writes, so that others get their turn.
+func (db *DB) indexPending(ctx context.Context) error {
+	last, err := scanValue[int64](db.QueryRow(ctx, "SELECT coalesce(max(id), 0) FROM search_entries WHERE pending <> ''"))
+	for more := last > 0; more && err == nil; {
+		err = db.WriteRepeatable(ctx, func(tx *Tx) error {
+			if err := db.dialect.indexEntries(tx, "SELECT id FROM search_entries WHERE pending <> '' ORDER BY id LIMIT 200"); err != nil {
+				return err
+			}
+			return tx.QueryRow("SELECT EXISTS (SELECT 1 FROM search_entries WHERE pending <> '' AND id <= $1)", last).Scan(&more)
+		})
 	}
-	return tx.run("INSERT INTO search_text (rowid, text) VALUES ($1, $2)", id, text[:min(len(text), maxIndexedBytes)])
+	return err
+}
+
+// indexer runs indexPending after writes, and never while there are none.
+type indexer struct {
+	mu    sync.Mutex
+	timer *time.Timer
+}
+
+func (x *indexer) schedule(db *DB) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.timer == nil {
+		x.timer = time.AfterFunc(indexDelay, func() {
+			x.stop()
+			_ = db.indexPending(context.Background()) // the next search tries again
+		})
+	}
+}
+
+func (x *indexer) stop() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.timer != nil {
+		x.timer.Stop()
+		x.timer = nil
+	}
 }
 
 // andMatches keeps the records that have a word starting with each word of text.
-// Every word is quoted, so none is read as an operator.
-func (w *where) andMatches(kind, text string) {
+func (db *DB) andMatches(ctx context.Context, w *where, kind, text string) {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) || unicode.IsControl(r) })
 	if len(words) == 0 {
 		return
 	}
-	w.and("id IN (SELECT ref FROM search_text JOIN search_entries ON search_entries.id = search_text.rowid WHERE search_text MATCH ? AND kind = '"+kind+"')",
-		`"`+strings.Join(words[:min(len(words), maxSearchWords)], `"* "`)+`"*`)
+	_ = db.indexPending(ctx) // on a full disk, what is indexed can still be found
+	query, argument := db.dialect.matching(words[:min(len(words), maxSearchWords)])
+	w.and("id IN ("+query+" AND kind = '"+kind+"')", argument)
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // connection is what *sql.DB and *sql.Conn share.
@@ -20,7 +23,9 @@ const maxStatements = 256
 
 // statements prepares each query once.
 type statements struct {
-	conn     connection
+	conn connection
+	// plain is for PostgreSQL, whose driver prepares by itself.
+	plain    bool
 	mu       sync.RWMutex
 	prepared map[string]*sql.Stmt
 }
@@ -31,6 +36,9 @@ func newStatements(conn connection) *statements {
 
 // lookup returns nil where the query has to run unprepared, which also reports its error.
 func (s *statements) lookup(ctx context.Context, query string) *sql.Stmt {
+	if s.plain {
+		return nil
+	}
 	s.mu.RLock()
 	stmt, full := s.prepared[query], len(s.prepared) >= maxStatements
 	s.mu.RUnlock()
@@ -55,21 +63,22 @@ func (s *statements) exec(ctx context.Context, query string, args []any) (sql.Re
 	if stmt := s.lookup(ctx, query); stmt != nil {
 		return stmt.ExecContext(ctx, args...)
 	}
-	return s.conn.ExecContext(ctx, query, args...)
+	return s.conn.ExecContext(ctx, query, s.storable(args)...)
 }
 
 func (s *statements) query(ctx context.Context, query string, args []any) (*sql.Rows, error) {
 	if stmt := s.lookup(ctx, query); stmt != nil {
 		return stmt.QueryContext(ctx, args...)
 	}
-	return s.conn.QueryContext(ctx, query, args...)
+	return s.conn.QueryContext(ctx, query, s.storable(args)...)
 }
 
 func (s *statements) queryRow(ctx context.Context, query string, args []any) *sql.Row {
 	if stmt := s.lookup(ctx, query); stmt != nil {
-		return stmt.QueryRowContext(ctx, args...)
+		// Watching for a cancellation costs SQLite more than reading one row does.
+		return stmt.QueryRowContext(withoutFutureCancel(ctx), args...)
 	}
-	return s.conn.QueryRowContext(ctx, query, args...)
+	return s.conn.QueryRowContext(ctx, query, s.storable(args)...)
 }
 
 func (s *statements) close() error {
@@ -78,4 +87,22 @@ func (s *statements) close() error {
 		errs = append(errs, stmt.Close())
 	}
 	return errors.Join(errs...)
+}
+
+func withoutFutureCancel(ctx context.Context) context.Context {
+	if ctx.Err() != nil {
+		return ctx
+	}
+	return context.Background()
+}
+
+// storable replaces what PostgreSQL's text cannot hold. JSON, which digests cover, never has it.
+func (s *statements) storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok && s.plain && (!utf8.ValidString(text) || strings.ContainsRune(text, 0)) {
+			args = slices.Clone(args)
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
 }

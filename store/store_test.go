@@ -127,7 +127,7 @@ func TestAWriteFromAnOutdatedViewIsRefused(t *testing.T) {
 	db := open(t, t.TempDir())
 	save := func(id string, epoch int64) error {
 		return db.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.SaveRun(store.Run{ID: id, ThreadID: "thread", Turn: 1, Epoch: epoch}, []store.Event{{Seq: int(epoch)}})
+			return tx.SaveRun(store.Run{ID: id, ThreadID: "thread", Turn: 1, Epoch: epoch}, store.EncodeEvents([]store.Event{{Seq: int(epoch), Data: []byte("{}")}}))
 		})
 	}
 	want(t, save("a", 1), nil)

@@ -100,6 +100,6 @@ func (db *DB) Threads(ctx context.Context, filter ThreadFilter, page Page) (List
 	w.and("owner = ?", filter.Owner)
 	w.andIfSet("agent = ?", filter.Agent)
 	w.andIfSet("activity < ?", page.After)
-	w.andMatches(searchThreads, filter.Text)
+	db.andMatches(ctx, &w, searchThreads, filter.Text)
 	return listPage(ctx, db, "SELECT "+threadColumns+" FROM threads", w, "activity DESC", page, scanThread, func(t Thread) string { return t.activity })
 }

@@ -3,76 +3,29 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 )
 
 const maxBatch = 256
 
-// Tx is one atomic write. It is valid only inside the function given to Write.
-type Tx struct {
-	// ctx cannot end during a statement: interrupting one would roll back the whole batch.
-	ctx        context.Context
-	statements *statements
-}
-
-// watch stops all later statements after a fault of the disk. SQLite may have rolled
-// the transaction back by itself, and each of them would then be committed alone.
-func (tx *Tx) watch(err error) error {
-	if fault := diskFault(err); fault != nil {
-		ended, end := context.WithCancelCause(tx.ctx)
-		end(fault)
-		tx.ctx = ended
-	}
-	return err
-}
-
-// Exec runs a statement.
-func (tx *Tx) Exec(query string, args ...any) (sql.Result, error) {
-	result, err := tx.statements.exec(tx.ctx, query, args)
-	return result, tx.watch(err)
-}
-
-// Query reads rows, this write's own included.
-func (tx *Tx) Query(query string, args ...any) (*sql.Rows, error) {
-	rows, err := tx.statements.query(tx.ctx, query, args)
-	return rows, tx.watch(err)
-}
-
-// QueryRow is Query for at most one row.
-func (tx *Tx) QueryRow(query string, args ...any) *sql.Row {
-	row := tx.statements.queryRow(tx.ctx, query, args)
-	_ = tx.watch(row.Err()) // Scan returns it
-	return row
-}
-
-func (tx *Tx) run(query string, args ...any) error {
-	_, err := tx.Exec(query, args...)
-	return err
-}
-
-// changeOne runs a statement, and returns otherwise if it changed no row.
-func (tx *Tx) changeOne(otherwise error, query string, args ...any) error {
-	result, err := tx.Exec(query, args...)
-	if err != nil {
-		return err
-	}
-	changed, err := result.RowsAffected()
-	if err == nil && changed == 0 {
-		return otherwise
-	}
-	return err
-}
-
 // Write runs change atomically, and returns once it is on disk. Writes that wait
 // together share one commit, and one that fails does not fail the others. Once
 // change has begun ctx no longer stops it, so the result is always the truth.
 func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
+	return db.submit(ctx, &write{change: change})
+}
+
+// WriteRepeatable is Write for a change that seldom fails, and may be run again from its start. It spares a savepoint.
+func (db *DB) WriteRepeatable(ctx context.Context, change func(*Tx) error) error {
+	return db.submit(ctx, &write{change: change, repeatable: true})
+}
+
+func (db *DB) submit(ctx context.Context, w *write) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	w := write{change: change, done: make(chan error, 1)}
+	w.done = make(chan error, 1)
 	select {
 	case db.writer.queue <- w:
 		return <-w.done
@@ -84,36 +37,30 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 }
 
 type write struct {
-	change func(*Tx) error
-	done   chan error
+	change     func(*Tx) error
+	repeatable bool
+	err        error
+	done       chan error
 }
 
 type writer struct {
-	conn     *sql.Conn
-	tx       *Tx
-	queue    chan write
+	dialect dialect
+	// indexed is called after a commit that gave the search text.
+	indexed  func()
+	queue    chan *write
 	stopping chan struct{}
 	stopped  chan struct{}
 }
 
-func startWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w := &writer{
-		conn:  conn,
-		tx:    &Tx{ctx: context.Background(), statements: newStatements(conn)},
-		queue: make(chan write), stopping: make(chan struct{}), stopped: make(chan struct{}),
-	}
+func startWriter(d dialect, indexed func()) *writer {
+	w := &writer{dialect: d, indexed: indexed, queue: make(chan *write), stopping: make(chan struct{}), stopped: make(chan struct{})}
 	go w.serve()
-	return w, nil
+	return w
 }
 
-func (w *writer) stop() error {
+func (w *writer) stop() {
 	close(w.stopping)
 	<-w.stopped
-	return errors.Join(w.tx.statements.close(), w.conn.Close())
 }
 
 func (w *writer) serve() {
@@ -124,65 +71,82 @@ func (w *writer) serve() {
 			return
 		case first := <-w.queue:
 			batch := w.gather(first)
-			results := make([]error, len(batch))
-			failure := w.commit(batch, results)
-			for i, each := range batch {
-				if errors.Is(failure, ErrDiskFull) {
-					results[i] = failure
-				} else if failure != nil && results[i] == nil {
-					results[i] = fmt.Errorf("write to the database: %w", failure)
+			failure := w.commit(batch, true)
+			if errors.Is(failure, errRepeat) {
+				failure = w.commit(batch, false)
+			}
+			for _, each := range batch {
+				if errors.Is(failure, ErrDiskFull) || errors.Is(failure, ErrUnavailable) {
+					each.err = failure
+				} else if failure != nil && each.err == nil {
+					each.err = fmt.Errorf("write to the database: %w", failure)
 				}
-				each.done <- results[i]
+				each.done <- each.err
 			}
 		}
 	}
 }
 
-func (w *writer) gather(first write) []write {
-	batch := []write{first}
-	for len(batch) < maxBatch {
-		select {
-		case next := <-w.queue:
-			batch = append(batch, next)
-		default:
-			return batch
+// gather puts the repeatable writes first, so that repeating them repeats no other.
+func (w *writer) gather(first *write) []*write {
+	var repeatable, others []*write
+	for next := first; ; {
+		if next.repeatable {
+			repeatable = append(repeatable, next)
+		} else {
+			others = append(others, next)
+		}
+		if next = nil; len(repeatable)+len(others) < maxBatch {
+			select {
+			case next = <-w.queue:
+			default:
+			}
+		}
+		if next == nil {
+			return append(repeatable, others...)
 		}
 	}
-	return batch
 }
 
-func (w *writer) commit(batch []write, results []error) (err error) {
-	defer func() {
-		if err != nil {
-			err = cmp.Or(context.Cause(w.tx.ctx), diskFault(err), err)
-			w.tx.ctx = context.Background()
-			_, _ = w.conn.ExecContext(w.tx.ctx, "ROLLBACK") // fails where SQLite has rolled back already
+var errRepeat = errors.New("a write without a savepoint failed")
+
+func (w *writer) commit(batch []*write, hopeful bool) error {
+	tx, err := w.dialect.begin()
+	for _, each := range batch {
+		switch {
+		case err != nil:
+		case !hopeful || !each.repeatable:
+			err = each.underSavepoint(tx)
+		case each.attempt(tx) != nil:
+			err = errRepeat
 		}
-	}()
-	if err := w.tx.run("BEGIN IMMEDIATE"); err != nil {
+	}
+	cause := context.Cause(tx.ctx)
+	if err = cmp.Or(err, w.dialect.finish(tx, err == nil)); err != nil {
+		return cmp.Or(cause, w.dialect.fault(err), err)
+	}
+	if tx.indexed {
+		w.indexed()
+	}
+	return nil
+}
+
+// underSavepoint returns an error only if the whole transaction is lost.
+func (each *write) underSavepoint(tx *Tx) error {
+	if err := tx.run("SAVEPOINT one"); err != nil {
 		return err
 	}
-	for i, each := range batch {
-		if err := w.tx.run("SAVEPOINT one"); err != nil {
-			return err
-		}
-		if results[i] = w.attempt(each); results[i] != nil {
-			if err := w.tx.run("ROLLBACK TO one"); err != nil {
-				return results[i]
-			}
-		}
-		if err := w.tx.run("RELEASE one"); err != nil {
-			return err
-		}
+	if each.err = each.attempt(tx); each.err != nil && tx.run("ROLLBACK TO SAVEPOINT one") != nil {
+		return each.err
 	}
-	return w.tx.run("COMMIT")
+	return tx.run("RELEASE SAVEPOINT one")
 }
 
-func (w *writer) attempt(each write) (err error) {
+func (each *write) attempt(tx *Tx) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a write panicked: %v", cause)
 		}
 	}()
-	return each.change(w.tx)
+	return each.change(tx)
 }

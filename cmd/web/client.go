@@ -37,23 +37,21 @@ type clientFlags struct {
 // has the data folder, it serves by itself for as long as use takes.
 func (c clientFlags) connect(ctx context.Context, f *flags, use func(*terminal.Session) error) (err error) {
 	session := &terminal.Session{Out: os.Stdout, Progress: os.Stderr, JSON: c.JSON, Patient: c.Wait}
-	if c.Interactive || term.IsTerminal(int(os.Stdin.Fd())) { //nolint:gosec // a descriptor fits an int
+	if c.Interactive || term.IsTerminal(int(os.Stdin.Fd())) {
 		session.Answers = bufio.NewReader(os.Stdin)
 	}
 	if session.BaseURL = strings.TrimSuffix(f.baseURL(f.Addr), "/"); f.Addr == defaultAddr && f.PublicURL == "" {
-		own := *f
-		own.Addr = "127.0.0.1:0"
-		server, err := startServer(context.WithoutCancel(ctx), &own)
-		switch {
-		case err == nil:
+		if address, err := os.ReadFile(f.addressFile()); err == nil && store.InUse(f.Data) {
+			session.BaseURL = string(address)
+		} else {
+			own := *f
+			own.Addr = "127.0.0.1:0"
+			server, err := startServer(context.WithoutCancel(ctx), &own)
+			if err != nil {
+				return err
+			}
 			defer func() { _ = server.stop(ctx) }() // the command's own outcome is what counts
 			session.BaseURL = server.url
-		case errors.Is(err, store.ErrLocked):
-			if address, err := os.ReadFile(f.addressFile()); err == nil {
-				session.BaseURL = string(address)
-			}
-		default:
-			return err
 		}
 	}
 	if session.Token, err = f.readToken(); errors.Is(err, fs.ErrNotExist) {

@@ -51,6 +51,7 @@ CREATE TABLE runs (
     title      TEXT NOT NULL,
     status     TEXT NOT NULL,
     active     BOOLEAN NOT NULL,
+    holder     TEXT NOT NULL,
     epoch      BIGINT NOT NULL,
     wake_at    BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
@@ -129,17 +130,3 @@ CREATE TABLE sessions (
     expires_at BIGINT NOT NULL,
     ended      BOOLEAN NOT NULL
 );
-
-CREATE TABLE search_entries (
-    id   INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL,
-    ref  TEXT NOT NULL,
-    part INTEGER NOT NULL,
-    UNIQUE (ref, part)
-);
-CREATE VIRTUAL TABLE search_text USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2');
--- +goose StatementBegin
-CREATE TRIGGER search_entry_deleted AFTER DELETE ON search_entries BEGIN
-    DELETE FROM search_text WHERE rowid = old.id;
-END;
--- +goose StatementEnd

@@ -1,0 +1,223 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+const (
+	heartbeat = 2 * time.Second
+	// lease is how long after its last heartbeat a node keeps its runs.
+	lease = 10 * time.Second
+	// MaxBroadcast is PostgreSQL's limit on a notification, in bytes.
+	MaxBroadcast = 7999
+)
+
+// Shared reports whether other nodes may be using the database too.
+func (db *DB) Shared() bool {
+	_, shared := db.dialect.(*postgres)
+	return shared
+}
+
+// Participant is what a node does for the cluster. Its methods must be quick.
+type Participant interface {
+	// Advance is called for a run that was enqueued.
+	Advance(runID string)
+	// Hear is given what each node broadcasts, this one's too.
+	Hear(message string)
+	// Missed is called once broadcasts are heard again after a gap.
+	Missed()
+}
+
+// Node is this process among those that share a database.
+type Node struct {
+	// ID is new at each start, so a restarted node holds none of its earlier runs.
+	ID string
+
+	participant Participant
+	db          *DB
+	postgres    *postgres
+	queue       *river.Client[*sql.Tx]
+	stop        context.CancelFunc
+	background  sync.WaitGroup
+}
+
+type advanceJob struct {
+	Run string `json:"run"`
+}
+
+func (advanceJob) Kind() string { return "advance" }
+
+// sweepJob is made by River's leader, and enqueues the runs that are due and that no living node holds.
+type sweepJob struct{}
+
+func (sweepJob) Kind() string { return "sweep" }
+
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+func riverLogger() *slog.Logger { return slog.New(warningsOnly{slog.Default().Handler()}) }
+
+// NewNode makes a node of a Shared database. It takes no work before Join.
+func (db *DB) NewNode(participant Participant) *Node {
+	n := &Node{ID: NewID(), participant: participant, db: db, postgres: db.dialect.(*postgres)}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[advanceJob]) error {
+		participant.Advance(job.Args.Run)
+		return nil
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[sweepJob]) error { return n.sweep(ctx) }))
+	// A job only hands a run to its node. If it is lost the next sweep makes another, so none is retried or kept long.
+	var err error
+	n.queue, err = river.NewClient(riverdatabasesql.New(db.writes), &river.Config{
+		ID: n.ID, Workers: workers, Logger: riverLogger(), Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 100}},
+		FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond, MaxAttempts: 1,
+		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Hour,
+		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(heartbeat),
+			func() (river.JobArgs, *river.InsertOpts) { return sweepJob{}, nil }, &river.PeriodicJobOpts{RunOnStart: true})},
+	})
+	if err != nil {
+		panic(err) // only the fixed configuration above can be at fault
+	}
+	return n
+}
+
+// Join shows the node as alive, and takes work and broadcasts until Leave.
+func (n *Node) Join(ctx context.Context) error {
+	joined, stop := context.WithCancel(context.WithoutCancel(ctx))
+	n.stop = stop
+	listener, err := n.listener(ctx)
+	if err != nil {
+		return err
+	}
+	n.background.Go(func() { n.listen(joined, listener) })
+	if err := n.beat(ctx); err != nil {
+		return err
+	}
+	n.background.Go(func() {
+		for ticks := time.Tick(heartbeat); ; {
+			select {
+			case <-joined.Done():
+				return
+			case <-ticks:
+				_ = n.beat(joined) // if it keeps failing, the other nodes take over
+			}
+		}
+	})
+	return n.queue.Start(joined)
+}
+
+// Leave hands the node's unfinished runs to the others. Call it once it advances none.
+func (n *Node) Leave() error {
+	if n.stop == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lease/2)
+	defer cancel()
+	err := n.queue.Stop(ctx)
+	n.stop()
+	n.stop = nil
+	n.background.Wait()
+	if _, deleteErr := n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE id = $1", n.ID); deleteErr != nil {
+		return errors.Join(err, deleteErr)
+	}
+	return errors.Join(err, n.sweep(ctx))
+}
+
+func (n *Node) beat(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, lease/2)
+	defer cancel()
+	_, err := n.db.writes.ExecContext(ctx, "INSERT INTO nodes (id, alive_until) VALUES ($1, now() + make_interval(secs => $2))"+
+		" ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until", n.ID, lease.Seconds())
+	return err
+}
+
+// living is a condition on a row of nodes. Just after the database has started, no node could have shown that it lives.
+var living = fmt.Sprintf("greatest(alive_until, pg_postmaster_start_time() + make_interval(secs => %v)) > now()", lease.Seconds())
+
+// Alive reports whether a node has had a heartbeat within its lease.
+func (n *Node) Alive(ctx context.Context, id string) (bool, error) {
+	return scanValue[bool](n.db.QueryRow(ctx, "SELECT EXISTS (SELECT 1 FROM nodes WHERE id = $1 AND "+living+")", id))
+}
+
+// Enqueue has some node advance a run, once tx is committed.
+func (n *Node) Enqueue(tx *Tx, runID string) error {
+	_, err := n.queue.InsertTx(tx.ctx, tx.inner, advanceJob{runID}, nil)
+	return tx.watch(err)
+}
+
+func (n *Node) sweep(ctx context.Context) error {
+	const most = 5000
+	orphans, err := listAll(ctx, n.db, func(row scanner) (river.InsertManyParams, error) {
+		id, err := scanValue[string](row)
+		return river.InsertManyParams{Args: advanceJob{id}}, err
+	}, "SELECT id FROM runs WHERE wake_at <> 0 AND wake_at <= $1 AND holder NOT IN (SELECT id FROM nodes WHERE "+living+") ORDER BY wake_at LIMIT $2", micros(time.Now()), most)
+	if err == nil && len(orphans) > 0 {
+		_, err = n.queue.InsertMany(ctx, orphans)
+	}
+	if err == nil {
+		_, err = n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE alive_until < now() - interval '1 hour'")
+	}
+	return err
+}
+
+// Broadcast sends messages of at most MaxBroadcast bytes, in order, to the nodes that are listening now.
+func (n *Node) Broadcast(ctx context.Context, messages []string) error {
+	ctx, cancel := context.WithTimeout(ctx, lease/2)
+	defer cancel()
+	_, err := n.db.writes.ExecContext(ctx, "SELECT set_config('synchronous_commit', 'off', TRUE), pg_notify($1, message) FROM unnest(CAST($2 AS TEXT[])) message", n.postgres.channel, messages)
+	return err
+}
+
+func (n *Node) listener(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, n.postgres.config)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Exec(ctx, "LISTEN "+n.postgres.channel); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+func (n *Node) listen(ctx context.Context, conn *pgx.Conn) {
+	for ctx.Err() == nil {
+		if conn == nil {
+			select {
+			case <-ctx.Done():
+			case <-time.After(heartbeat / 8):
+			}
+			if conn, _ = n.listener(ctx); conn != nil { // else it is tried again
+				n.participant.Missed()
+			}
+			continue
+		}
+		quiet, cancel := context.WithTimeout(ctx, lease)
+		notification, err := conn.WaitForNotification(quiet)
+		cancel()
+		if err == nil {
+			n.participant.Hear(notification.Payload)
+		} else if ping(ctx, conn) != nil {
+			_, conn = conn.Close(ctx), nil // it is broken already
+		}
+	}
+	if conn != nil {
+		_ = conn.Close(ctx) // nothing can be lost
+	}
+}
+
+func ping(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, lease/2)
+	defer cancel()
+	return conn.Ping(ctx)
+}

@@ -1,0 +1,48 @@
+// Package storetest opens stores for tests: on SQLite, or on the PostgreSQL server that SIGNOFF_TEST_DATABASE names.
+package storetest
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"signoff/store"
+)
+
+// Open opens the store that belongs to a folder of the test's. Opening it again finds what was stored.
+func Open(t testing.TB, dir string) (*store.DB, error) {
+	t.Helper()
+	if server := os.Getenv("SIGNOFF_TEST_DATABASE"); server != "" {
+		return store.Connect(context.Background(), Schema(t, server, dir))
+	}
+	return store.Open(context.Background(), dir)
+}
+
+// Schema gives the URL of a schema on a server, which is the same for the same name and is dropped when the test ends.
+func Schema(t testing.TB, server, name string) string {
+	t.Helper()
+	schema := fmt.Sprintf("test_%.8x", sha256.Sum256([]byte(name)))
+	execute := func(statement string) error {
+		conn, err := pgx.Connect(context.Background(), server)
+		if err != nil {
+			return err
+		}
+		_, err = conn.Exec(context.Background(), statement)
+		return errors.Join(err, conn.Close(context.Background()))
+	}
+	address, err := url.Parse(server)
+	if err = errors.Join(err, execute("CREATE SCHEMA IF NOT EXISTS "+schema)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = execute("DROP SCHEMA IF EXISTS " + schema + " CASCADE") }) // the server is only for tests
+	query := address.Query()
+	query.Set("search_path", schema)
+	address.RawQuery = query.Encode()
+	return address.String()
+}
