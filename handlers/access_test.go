@@ -14,6 +14,7 @@ import (
 	"signoff/agents"
 	"signoff/handlers"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 // team is a server, and the Authorization header of each kind of caller.
@@ -27,7 +28,7 @@ var callers = []string{"nobody", "hook", "viewer", "member", "approver", "admin"
 
 func newTeam(t *testing.T) *team {
 	t.Helper()
-	db, err := store.Open(t.Context(), t.TempDir())
+	db, err := storetest.Open(t, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +84,7 @@ func TestARouteThatChecksNothingIsStillGuarded(t *testing.T) {
 	err := team.DB.Write(t.Context(), func(tx *store.Tx) error {
 		for _, run := range []store.Run{{ID: "scheduled", Owner: "schedule"}, {ID: "private", Owner: "member", Private: true}} {
 			run.Epoch, run.EndedAt = 1, time.Now()
-			if err := tx.SaveRun(run, nil); err != nil {
+			if err := tx.SaveRun(run, store.EventRow{}); err != nil {
 				return err
 			}
 		}

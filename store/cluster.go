@@ -48,6 +48,7 @@ type Node struct {
 	postgres    *postgres
 	queue       *river.Client[*sql.Tx]
 	stop        context.CancelFunc
+	leave       func() error
 	background  sync.WaitGroup
 }
 
@@ -71,6 +72,8 @@ func riverLogger() *slog.Logger { return slog.New(warningsOnly{slog.Default().Ha
 // NewNode makes a node of a Shared database. It takes no work before Join.
 func (db *DB) NewNode(participant Participant) *Node {
 	n := &Node{ID: NewID(), participant: participant, db: db, postgres: db.dialect.(*postgres)}
+	n.leave = sync.OnceValue(n.withdraw)
+	n.postgres.nodes = append(n.postgres.nodes, n)
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[advanceJob]) error {
 		participant.Advance(job.Args.Run)
@@ -118,7 +121,9 @@ func (n *Node) Join(ctx context.Context) error {
 }
 
 // Leave hands the node's unfinished runs to the others. Call it once it advances none.
-func (n *Node) Leave() error {
+func (n *Node) Leave() error { return n.leave() }
+
+func (n *Node) withdraw() error {
 	if n.stop == nil {
 		return nil
 	}
@@ -126,7 +131,6 @@ func (n *Node) Leave() error {
 	defer cancel()
 	err := n.queue.Stop(ctx)
 	n.stop()
-	n.stop = nil
 	n.background.Wait()
 	if _, deleteErr := n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE id = $1", n.ID); deleteErr != nil {
 		return errors.Join(err, deleteErr)

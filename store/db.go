@@ -47,7 +47,7 @@ type DB struct {
 // start migrates a database whose pools are open, and starts its writer. own is the folder of the dialect's migrations.
 func (db *DB) start(ctx context.Context, own string) (err error) {
 	db.close = sync.OnceValue(db.release)
-	for _, set := range [][2]string{{"engine", "migrations"}, {own, "migrations/" + own}} {
+	for _, set := range [][2]string{{"engine", "migrations"}, {"dialect", "migrations/" + own}} {
 		files, _ := fs.Sub(migrations, set[1]) // the path is valid
 		if err := db.Migrate(ctx, set[0], files); err != nil {
 			return err

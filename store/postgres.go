@@ -42,6 +42,7 @@ type postgres struct {
 	writes, reads *sql.DB
 	// channel is this installation's, for LISTEN.
 	channel string
+	nodes   []*Node
 }
 
 // Connect opens the store in a PostgreSQL database and migrates it. Any number of nodes may. No error holds the password.
@@ -76,7 +77,12 @@ func pool(config *pgx.ConnConfig, size int) *sql.DB {
 	return pool
 }
 
-func (p *postgres) close() error { return errors.Join(p.reads.Close(), p.writes.Close()) }
+func (p *postgres) close() error {
+	for _, node := range p.nodes {
+		_ = node.Leave() // else its lease runs out
+	}
+	return errors.Join(p.reads.Close(), p.writes.Close())
+}
 
 func (p *postgres) migrateRiver(ctx context.Context) error {
 	migrator, err := rivermigrate.New(riverdatabasesql.New(p.writes), &rivermigrate.Config{Logger: riverLogger()})

@@ -15,10 +15,11 @@ import (
 	"signoff/agents/outbox"
 	"signoff/agents/tool/notify"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 func open(t *testing.T) *store.DB {
-	db, err := store.Open(t.Context(), t.TempDir())
+	db, err := storetest.Open(t, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,6 +21,7 @@ import (
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 type world struct {
@@ -39,7 +40,7 @@ func must[T any](value T, err error) T {
 // newWorld has a workflow, outer, whose child asks for a call that gives size bytes and can be undone.
 func newWorld(t *testing.T, size int) *world {
 	w := &world{t: t, dir: t.TempDir()}
-	w.DB = must(store.Open(t.Context(), w.dir))
+	w.DB = must(storetest.Open(t, w.dir))
 	w.Engine = agents.New(w.DB)
 	t.Cleanup(func() { w.Engine.Shutdown(context.Background()); _ = w.DB.Close() })
 	var text strings.Builder

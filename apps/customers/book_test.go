@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"signoff/apps/customers"
-	"signoff/store"
+	"signoff/store/storetest"
 )
 
 type fixture struct {
@@ -28,7 +28,7 @@ Sam Fox,sam2@example.com,Fabrikam Labs,Oslo
 
 func open(t *testing.T, csv string) *fixture {
 	t.Helper()
-	db, err := store.Open(t.Context(), t.TempDir())
+	db, err := storetest.Open(t, t.TempDir())
 	check(t, err)
 	t.Cleanup(func() { check(t, db.Close()) })
 	f := &fixture{t: t}

@@ -16,6 +16,7 @@ import (
 	"signoff/agents/workflow"
 	"signoff/apps/incidents"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 func must(t testing.TB, err error) {
@@ -27,7 +28,7 @@ func must(t testing.TB, err error) {
 
 // newDesk has a triage that does nothing, so that only a test changes its incidents.
 func newDesk(t testing.TB) (*incidents.Desk, *agents.Engine) {
-	db, err := store.Open(t.Context(), t.TempDir())
+	db, err := storetest.Open(t, t.TempDir())
 	must(t, err)
 	engine := agents.New(db)
 	t.Cleanup(func() { engine.Shutdown(context.Background()); must(t, db.Close()) })

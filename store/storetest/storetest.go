@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +24,8 @@ func Open(t testing.TB, dir string) (*store.DB, error) {
 	}
 	return store.Open(context.Background(), dir)
 }
+
+var schemas sync.Map
 
 // Schema gives the URL of a schema on a server, which is the same for the same name and is dropped when the test ends.
 func Schema(t testing.TB, server, name string) string {
@@ -40,7 +43,10 @@ func Schema(t testing.TB, server, name string) string {
 	if err = errors.Join(err, execute("CREATE SCHEMA IF NOT EXISTS "+schema)); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = execute("DROP SCHEMA IF EXISTS " + schema + " CASCADE") }) // the server is only for tests
+	// The first cleanup to be added is the last to run, after all who use the schema have gone.
+	if _, known := schemas.LoadOrStore(schema, true); !known {
+		t.Cleanup(func() { _ = execute("DROP SCHEMA " + schema + " CASCADE") }) // the server is only for tests
+	}
 	query := address.Query()
 	query.Set("search_path", schema)
 	address.RawQuery = query.Encode()
