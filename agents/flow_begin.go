@@ -30,7 +30,7 @@ func (j *journal) begin(l *lane) error {
 		begun.Call.Tool = node.Target
 	}
 	wanted, err := j.workOut(node, j.scope(l), begun)
-	j.describeBegun(l, node, begun)
+	j.describeBegun(node, begun)
 	entries := []entry{{StepBegun, id, begun}}
 	end := func(end stepEnded) error { return j.stage(append(entries, entry{StepEnded, id, &end})) }
 	switch kept, isKept := r.Definition.Kept[id]; {
@@ -109,7 +109,7 @@ func checkItems(list json.RawMessage) error {
 	return nil
 }
 
-func (j *journal) describeBegun(l *lane, node *workflow.Step, begun *stepBegun) {
+func (j *journal) describeBegun(node *workflow.Step, begun *stepBegun) {
 	switch node.Kind {
 	case workflow.Tool, workflow.Undo:
 		begun.Sentence, begun.ReadOnly = j.engine.describe(begun.Call), false

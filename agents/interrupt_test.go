@@ -85,6 +85,7 @@ func TestAReadThatKeepsCrashingIsGivenUp(t *testing.T) {
 	id := w.post(agents.Request{Text: "go"}).ID
 	for attempt := 1; attempt <= 3; attempt++ {
 		<-begun
+		w.eventually("the read is on record", func() bool { return len(must(w.Run(w.ctx, id)).Steps) > 0 })
 		w.crash()
 		begun = w.hang()
 		w.start()
@@ -186,6 +187,7 @@ func TestAModelRequestIsMadeAgainAfterARestart(t *testing.T) {
 	w.queue(turn)
 	id := w.post(agents.Request{Text: "go"}).ID
 	<-reached
+	w.eventually("the request is on record", func() bool { return len(must(w.Run(w.ctx, id)).Exchanges) > 0 })
 	w.restart()
 	r := w.settle(id)
 	w.equal(r.Output, `"Finished."`)

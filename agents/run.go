@@ -63,6 +63,7 @@ type Definition struct {
 
 	Bundle   *Bundle `json:"bundle,omitempty"`
 	Workflow string  `json:"workflow,omitempty"`
+	Draft bool `json:"draft,omitempty"`
 	// Shared is a Go workflow's first state.
 	Shared json.RawMessage       `json:"state,omitempty"`
 	Kept   map[string]keptResult `json:"kept,omitempty"`

@@ -186,3 +186,12 @@ func TestAPlansOwnChangesKeepItsApprovalsAndOthersDoNot(t *testing.T) {
 	w.equal([]any{card.Renewed, read("a")}, "[true somebody else's\n]")
 	w.wantIn(card.Change, "+-somebody else's")
 }
+
+func TestRunAgainRepeatsAStepThatWasUndone(t *testing.T) {
+	w, read, _ := withFiles(t)
+	w.rule(policy.Rule{Tool: "write_file", Action: policy.Allow})
+	r := w.flow("steps: [{id: a, tool: write_file, args: {path: a, content: x}}, {id: b, value: done}]", "")
+	w.undo(r, "")
+	w.settle(must(w.RunAgain(w.ctx, r.ID, "b", "ada", "api")).ID)
+	w.equal(read("a"), "x")
+}

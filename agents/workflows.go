@@ -84,7 +84,7 @@ func (e *Engine) StartWorkflow(ctx context.Context, start Start) (row store.Run,
 	if err != nil {
 		return row, Refuse(ErrInvalid, "%v", err)
 	}
-	run.Owner, run.Origin, run.Definition.Kept = start.By, start.Origin, start.kept
+	run.Owner, run.Origin, run.Definition.Kept, run.Definition.Draft = start.By, start.Origin, start.kept, start.Draft != nil
 	if start.Key == "" && start.Also == nil {
 		return e.launch(run, nil)
 	}
@@ -168,6 +168,8 @@ func (e *Engine) RunAgain(ctx context.Context, runID, fromStep, by, origin strin
 		return store.Run{}, err
 	case r.Kind != KindWorkflow:
 		return store.Run{}, Refuse(ErrInvalid, "only a workflow's run can be run again")
+	case r.Definition.Draft:
+		return store.Run{}, Refuse(ErrInvalid, "this was a test of a draft: run it again from the editor")
 	case fromStep != "" && !r.Ended():
 		return store.Run{}, Refuse(ErrConflict, "this run has not ended: wait for it, or cancel it first")
 	case fromStep != "" && r.Step(fromStep) == nil:
@@ -176,6 +178,18 @@ func (e *Engine) RunAgain(ctx context.Context, runID, fromStep, by, origin strin
 	start := Start{Workflow: r.Agent, Input: r.Definition.Input, By: by, Origin: origin}
 	if fromStep != "" {
 		start.kept = r.resultsBefore(r.Step(fromStep))
+	}
+	for id := range start.kept {
+		effects, err := e.effectsOf(ctx, r, []*Step{r.Step(id)})
+		for _, f := range effects {
+			_, undone, failure := e.undoOf(ctx, f)
+			if err = cmp.Or(err, failure); undone {
+				delete(start.kept, id) // its result is no longer true
+			}
+		}
+		if err != nil {
+			return store.Run{}, err
+		}
 	}
 	return e.StartWorkflow(ctx, start)
 }

@@ -121,7 +121,7 @@ func (c *campaign) call(random *rand.Rand, method, path, body, key string, into 
 	response, err := (&http.Client{Timeout: 3 * time.Second}).Do(request)
 	if err == nil {
 		answer, _ := io.ReadAll(response.Body)
-		if err = response.Body.Close(); json.Unmarshal(answer, into) == nil && response.StatusCode < http.StatusInternalServerError {
+		if _ = response.Body.Close(); json.Unmarshal(answer, into) == nil && response.StatusCode < http.StatusInternalServerError {
 			return response.StatusCode
 		}
 	}
