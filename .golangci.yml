@@ -29,7 +29,7 @@ linters:
       # cmd, e2e, bench and scripts may import anything.
       rules:
         apps:
-          files: ["${base-path}/apps/**", "!$test"]
+          files: ["${base-path}/apps/**", "!${base-path}/apps/eval/**", "!$test"]
           list-mode: lax
           deny: &upward [{pkg: signoff/, desc: imports go down the layers}]
           allow:
@@ -47,6 +47,15 @@ linters:
             - signoff/store
             - signoff/agents/tool
             - signoff/agents/llm
+        eval:
+          files: ["${base-path}/apps/eval/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - signoff/apps
+            - signoff/agents
+            - signoff/skills
+            - signoff/store
         handlers:
           files: ["${base-path}/handlers/**", "!$test"]
           list-mode: lax

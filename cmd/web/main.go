@@ -43,6 +43,7 @@ type commandLine struct {
 	Approvals approvalsCommand `cmd:"" help:"List the open cards, or decide one."`
 	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
 	Backup    backupCommand    `cmd:"" help:"Copy the data folder, even while Signoff serves."`
+	Eval      evalCommand      `cmd:"" help:"Measure how often a model gets tasks right."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
