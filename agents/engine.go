@@ -71,6 +71,9 @@ func (e *Engine) Start(ctx context.Context) error {
 	return nil
 }
 
+// Draining reports whether Shutdown has begun.
+func (e *Engine) Draining() bool { return e.working.Err() != nil }
+
 // Shutdown starts no more work, and waits for the tool calls under way until ctx
 // ends. Model requests are dropped at once, since the next engine repeats them.
 func (e *Engine) Shutdown(ctx context.Context) {

@@ -116,11 +116,20 @@ func (s *Server) countFailure(c echo.Context, err error) error {
 		return err
 	}
 	address, _, _ := net.SplitHostPort(c.Request().RemoteAddr) // not a forwarded one, which a client can make up
-	if allowed, _ := s.failures.Allow(address); allowed {
+	if s.mayFail(c.Request().Context(), address) {
 		return err
 	}
 	c.Response().Header().Set("Retry-After", strconv.Itoa(int(failureGap.Seconds())))
 	return errTooMany
+}
+
+// mayFail asks this node's own count first, so a flood does not reach the database.
+func (s *Server) mayFail(ctx context.Context, address string) bool {
+	if allowed, _ := s.failures.Allow(address); !allowed || !s.DB.Shared() {
+		return allowed
+	}
+	allowed, err := s.DB.Allow(ctx, "sign-in "+address, failuresAtOnce, failureGap)
+	return allowed || err != nil
 }
 
 // changeAccess writes a change to people, tokens or sessions, and makes it reach the open sockets.

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"signoff/agents"
+	"signoff/agents/llm"
 	"signoff/store"
 	"signoff/views"
 )
@@ -39,6 +40,9 @@ func explain(err error) (status int, message string) {
 	if errors.Is(err, store.ErrDiskFull) {
 		return http.StatusInsufficientStorage, store.ErrDiskFull.Error()
 	}
+	if errors.Is(err, store.ErrUnavailable) {
+		return http.StatusServiceUnavailable, store.ErrUnavailable.Error()
+	}
 	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
 		return refusal.Code, fmt.Sprint(refusal.Message)
 	}
@@ -56,6 +60,9 @@ func explain(err error) (status int, message string) {
 // fail tells an error in the form that its receiver reads.
 func (s *Server) fail(err error, c echo.Context) {
 	status, message := explain(err)
+	if status == http.StatusInternalServerError && !errors.Is(err, llm.ErrUnreachable) {
+		status, message = explain(s.DB.Explain(err)) // a read's error comes straight from the driver
+	}
 	r := c.Request()
 	if errors.Is(err, echo.ErrMethodNotAllowed) {
 		allowed := strings.TrimPrefix(c.Response().Header().Get(echo.HeaderAllow), http.MethodOptions+", ")

@@ -63,6 +63,7 @@ func New(options Options) (*Server, error) {
 	s.metrics = newMetrics(&s.sockets)
 	s.echo.Use(s.measure, s.guard)
 	s.echo.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	s.echo.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", s.ready)
 	s.echo.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)))
 	s.Handle(http.MethodGet, "/ws", s.socket)
 

@@ -154,6 +154,11 @@ func (n *Node) Alive(ctx context.Context, id string) (bool, error) {
 	return scanValue[bool](n.db.QueryRow(ctx, "SELECT EXISTS (SELECT 1 FROM nodes WHERE id = $1 AND "+living+")", id))
 }
 
+// LivingNodes counts the nodes that serve a Shared database.
+func (db *DB) LivingNodes(ctx context.Context) (int, error) {
+	return scanValue[int](db.QueryRow(ctx, "SELECT count(*) FROM nodes WHERE "+living))
+}
+
 // Enqueue has some node advance a run, once tx is committed.
 func (n *Node) Enqueue(tx *Tx, runID string) error {
 	_, err := n.queue.InsertTx(tx.ctx, tx.inner, advanceJob{runID}, nil)
@@ -170,7 +175,7 @@ func (n *Node) sweep(ctx context.Context) error {
 		_, err = n.queue.InsertMany(ctx, orphans)
 	}
 	if err == nil {
-		_, err = n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE alive_until < now() - interval '1 hour'")
+		_, err = n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE alive_until < now() - interval '1 hour'; DELETE FROM allowances WHERE full_at < now()")
 	}
 	return err
 }

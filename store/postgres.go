@@ -45,10 +45,13 @@ type postgres struct {
 	nodes   []*Node
 }
 
+// postgresURL has no @ after its host, where it would show that a part of the password has been read as something else.
+var postgresURL = regexp.MustCompile(`^postgres(ql)?://[^/?#]*([/?][^@#]*)?$`)
+
 // Connect opens the store in a PostgreSQL database and migrates it. Any number of nodes may. No error holds the password.
 func Connect(ctx context.Context, address string) (*DB, error) {
 	config, err := pgx.ParseConfig(address)
-	if err != nil || !strings.HasPrefix(address, "postgres://") && !strings.HasPrefix(address, "postgresql://") {
+	if err != nil || !postgresURL.MatchString(address) {
 		return nil, errors.New("the database's URL is not valid: write it as postgres://USER:PASSWORD@HOST:PORT/NAME, with special characters percent-encoded")
 	}
 	if config.ConnectTimeout == 0 {

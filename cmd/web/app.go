@@ -82,7 +82,7 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 	if err = cmp.Or(err, a.loader.CheckWorkspace()); err != nil {
 		return nil, err
 	}
-	if a.db, err = store.Open(ctx, f.Data); err != nil {
+	if a.db, err = f.openStore(ctx); err != nil {
 		return nil, err
 	}
 	a.engine = agents.New(a.db)

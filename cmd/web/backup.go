@@ -22,6 +22,9 @@ type backupCommand struct {
 
 // Run makes a folder that is itself a data folder. It gets its name only once it is whole.
 func (b backupCommand) Run(ctx context.Context, f *flags) error {
+	if f.Database != "" {
+		return errors.New("this command backs up SQLite only: back PostgreSQL up with pg_dump, and copy the data folder and the workspace beside it")
+	}
 	to, err := filepath.Abs(cmp.Or(b.Folder, "signoff-backup-"+time.Now().Format("20060102-150405")))
 	if err != nil {
 		return err
@@ -55,7 +58,7 @@ func (f *flags) backUp(ctx context.Context, to string) error {
 	}
 	const configuration = "config.yaml"
 	err := fs.WalkDir(os.DirFS(f.Data), ".", func(name string, entry fs.DirEntry, err error) error {
-		ofThisServer := strings.HasPrefix(name, store.FileName) || name == "signoff.lock" || name == filepath.Base(f.addressFile())
+		ofThisServer := strings.HasPrefix(name, store.FileName) || name == "signoff.lock" || name == "token.lock" || name == filepath.Base(f.addressFile())
 		if err == nil && name != "." && !ofThisServer && (name != configuration || f.Config == "") {
 			err = copyEntry(filepath.Join(f.Data, name), filepath.Join(to, name), entry.Type())
 		}

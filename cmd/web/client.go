@@ -16,7 +16,6 @@ import (
 
 	"signoff/agents"
 	"signoff/cmd/web/terminal"
-	"signoff/store"
 )
 
 // exitWaiting is the status of a command whose run needs a person.
@@ -41,9 +40,10 @@ func (c clientFlags) connect(ctx context.Context, f *flags, use func(*terminal.S
 		session.Answers = bufio.NewReader(os.Stdin)
 	}
 	if session.BaseURL = strings.TrimSuffix(f.baseURL(f.Addr), "/"); f.Addr == defaultAddr && f.PublicURL == "" {
-		if address, err := os.ReadFile(f.addressFile()); err == nil && store.InUse(f.Data) {
-			session.BaseURL = string(address)
-		} else {
+		if session.BaseURL, err = f.findServer(ctx); err != nil {
+			return err
+		}
+		if session.BaseURL == "" {
 			own := *f
 			own.Addr = "127.0.0.1:0"
 			server, err := startServer(context.WithoutCancel(ctx), &own)

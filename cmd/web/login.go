@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"signoff/handlers"
 )
 
@@ -41,14 +43,26 @@ func (f *flags) readToken() (string, error) {
 	return "", fs.ErrNotExist
 }
 
-// provideToken makes the owner's token on the first start. Call it with the data folder locked.
-func (f *flags) provideToken() (string, error) {
-	token, err := f.readToken()
+// provideToken makes the owner's token on the first start. Of nodes that start together in one folder, one makes it.
+func (f *flags) provideToken() (token string, err error) {
+	token, err = f.readToken()
 	if !errors.Is(err, fs.ErrNotExist) {
 		return token, err
 	}
+	making := flock.New(filepath.Join(f.Data, "token.lock"))
+	if err := making.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, making.Unlock()) }()
+	if token, err = f.readToken(); !errors.Is(err, fs.ErrNotExist) {
+		return token, err
+	}
 	token = rand.Text()
-	return token, os.WriteFile(f.tokenFile(), []byte(token+"\n"), 0o600)
+	draft := f.tokenFile() + ".new"
+	if err := os.WriteFile(draft, []byte(token+"\n"), 0o600); err != nil {
+		return "", err
+	}
+	return token, os.Rename(draft, f.tokenFile())
 }
 
 // baseURL is where a browser on this machine reaches a server that listens on address.

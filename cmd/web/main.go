@@ -24,6 +24,7 @@ type flags struct {
 	Project   string `default:"." type:"path" help:"Folder whose .signoff holds agents, workflows and skills."`
 	Workspace string `type:"path" placeholder:"FOLDER" help:"The only folder that file tools reach. Default: workspace in the data folder."`
 	Model     string `placeholder:"SERVER:NAME" help:"The default model. Default: ollama:llama3.1:8b, or else an installed chat model."`
+	Database  string `placeholder:"URL" help:"A postgres:// URL, which several nodes may share. Default: SQLite in the data folder."`
 	PublicURL string `name:"public-url" placeholder:"URL" help:"Where people reach Signoff, if not at --addr."`
 
 	LogFormat        string     `default:"text" enum:"text,json" help:"Form of the log on standard error: text or json."`
@@ -54,6 +55,7 @@ func main() {
 	chosen := kong.Parse(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
 		kong.DefaultEnvars("SIGNOFF"), kong.Vars{"addr": defaultAddr},
 		kong.Vars{"sockets": strconv.Itoa(handlers.DefaultMaxSockets), "person_sockets": strconv.Itoa(handlers.DefaultMaxPersonSockets)}, kong.BindTo(ctx, (*context.Context)(nil)))
+	chosen.FatalIfErrorf(os.Unsetenv("SIGNOFF_DATABASE")) // no program that Signoff starts may inherit the password
 	if chosen.Command() != "serve" && line.Flags.LogLevel == slog.LevelInfo {
 		line.Flags.LogLevel = slog.LevelWarn // these tell their own progress
 	}

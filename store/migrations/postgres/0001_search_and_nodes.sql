@@ -17,3 +17,9 @@ CREATE TABLE nodes (
     id          TEXT PRIMARY KEY,
     alive_until TIMESTAMPTZ NOT NULL
 );
+
+-- Rate limits. full_at is when an allowance will be whole again.
+CREATE UNLOGGED TABLE allowances (
+    name    TEXT PRIMARY KEY,
+    full_at TIMESTAMPTZ NOT NULL
+);
