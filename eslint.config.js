@@ -3,9 +3,9 @@ import globals from "globals";
 
 export default [
   { ignores: [".tools/", "**/testdata/"] },
+  { files: ["static/**/*.js", "apps/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["bench/peers/*.js"], languageOptions: { globals: globals.node } },
   {
-    files: ["static/**/*.js", "apps/**/*.js"],
-    languageOptions: { sourceType: "module", globals: globals.browser },
     rules: {
       ...js.configs.recommended.rules,
       eqeqeq: "error",

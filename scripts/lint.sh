@@ -5,6 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 golangci_version=v2.16.0
+python_tools=$tools/peers/venv/bin
 
 failed=
 check() {
@@ -35,10 +36,15 @@ fi
 ln -sf "$golangci" "$tools/bin/golangci-lint"
 have shellcheck || install_package shellcheck
 install_node_modules
+scripts/peers.sh --types
 
 check golangci-lint "$golangci" run
 check templ templates_are_current
 check eslint node_modules/.bin/eslint --max-warnings 0 .
 check tsc node_modules/.bin/tsc --checkJs --strict --noEmit
+check peers-tsc node_modules/.bin/tsc --project "$tools/peers"
+check ruff "$python_tools/ruff" check --no-cache --config bench/peers/ruff.toml bench/peers skills/builtin
+check ruff-format "$python_tools/ruff" format --no-cache --check bench/peers
+check ty "$python_tools/ty" check --python "$tools/peers/venv" --extra-search-path bench/peers bench/peers skills/builtin
 check shellcheck shellcheck -x scripts/*.sh .ci/run
 [ -z "$failed" ] || die "Failed:$failed"
