@@ -73,6 +73,9 @@ func (j *journal) lookAhead(s *Step) error {
 // came too late to be used.
 func (j *journal) examine(s *Step, call plan.Call) (*Step, ruling, error) {
 	c, id, seq, rejections := j.run.caller(s), s.ID, s.lastChange, j.run.rejections
+	if j.engine.rulesAtOnce(c, call.Tool) {
+		return s, j.engine.examine(j.engine.working, c, id, call), nil
+	}
 	var r ruling
 	err := j.aside(j.engine.working, func(ctx context.Context) { r = j.engine.examine(ctx, c, id, call) })
 	// A rejection of another step may have halted the plan meanwhile.

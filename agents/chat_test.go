@@ -206,7 +206,7 @@ func TestALongThreadKeepsItsTaskAndSaysWhatWasLeftOut(t *testing.T) {
 		r = w.followUp(r.ThreadID, fmt.Sprint("message ", i, strings.Repeat(" baa", 150)))
 		w.wantIn(w.told(), systemPrompt, "count sheep", fmt.Sprint("message ", i))
 	}
-	if r.Trimmed.Turns == 0 || strings.Contains(w.told(), "message 0") || len(w.told()) > 2048*3 {
+	if r.Trimmed.Turns == 0 || strings.Contains(w.told(), "user: message 0") || len(w.told()) > 2048*3 {
 		t.Errorf("trimmed %+v, and sent %d bytes", r.Trimmed, len(w.told()))
 	}
 }

@@ -53,7 +53,8 @@ type Announcement struct {
 
 // open stages the first event of a run that was drafted.
 func (j *journal) open(run *Run) error {
-	j.run, j.outdated = run, false
+	const usualEvents = 16
+	j.run, j.outdated, run.Events = run, false, make([]Event, 0, usualEvents)
 	return j.stage([]entry{{RunStarted, "", new(run.Definition)}})
 }
 

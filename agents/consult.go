@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 
 	"signoff/agents/llm"
 	"signoff/agents/plan"
-	"signoff/agents/tool"
 	"signoff/store"
 )
 
@@ -27,6 +29,7 @@ type consultation struct {
 	definition Definition
 	scope      string
 	model      string
+	models     map[string]llm.Model
 	soFar      []Message
 	trimmed    Trimmed
 	// discards is the journal's count at the start.
@@ -42,8 +45,10 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 		journal: j, caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
 		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed, discards: j.discards,
 	}
-	if last := lastOf(r.Exchanges); last != nil {
-		c.model = last.Model
+	for _, exchange := range r.Exchanges { // a run stays with the default that it began with
+		if r.Definition.Agent.Roles[string(exchange.Role)] == "" {
+			c.model = exchange.Model
+		}
 	}
 	var failure error
 	rejections := r.rejections
@@ -73,17 +78,12 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 		ctx = llm.InBackground(ctx)
 	}
 	c.model = cmp.Or(c.model, e.defaultModel(ctx))
-	server, name, err := s.server(c.model)
-	if err != nil {
-		return err
-	}
-	model := server.Model(name)
-	info, err := model.Info(ctx)
+	info, err := c.openModels(ctx, s)
 	if err != nil {
 		return err
 	}
 	for squeeze := 0; ; squeeze++ {
-		session := c.session(s, model, info)
+		session := c.session(s, info)
 		prompt := c.definition.Prompt
 		if catalogue := s.offer(ctx, session, c.definition.Agent, c.definition.Request, info.Window>>squeeze); catalogue != "" {
 			prompt += "\n\n" + catalogue
@@ -98,12 +98,32 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 	}
 }
 
-func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.Session {
+// openModels gives what all of the run's models can do, since its roles share one prompt.
+func (c *consultation) openModels(ctx context.Context, s *setup) (shared llm.Info, err error) {
+	names := []string{c.model}
+	if c.caller.Kind == ModePlan {
+		names = slices.AppendSeq(names, maps.Values(c.definition.Agent.Roles))
+	}
+	c.models, shared = map[string]llm.Model{}, llm.Info{Window: math.MaxInt, Tools: true}
+	for _, full := range names {
+		server, name, err := s.server(full)
+		if err != nil {
+			return shared, err
+		}
+		c.models[full] = server.Model(name)
+		info, err := c.models[full].Info(ctx)
+		if err != nil {
+			return shared, err
+		}
+		shared.Window, shared.Tools = min(shared.Window, info.Window), shared.Tools && info.Tools
+	}
+	return shared, nil
+}
+
+func (c *consultation) session(s *setup, info llm.Info) *plan.Session {
 	session := &plan.Session{
 		NativeTools: info.Tools,
-		Ask: func(ctx context.Context, role plan.Role, req llm.Request) (llm.Reply, error) {
-			return c.ask(ctx, model, role, req)
-		},
+		Ask:         c.ask,
 		Denied: func(name string, args json.RawMessage) string {
 			if refusal := c.journal.engine.permit(s, c.caller, name, args).refusal; refusal != nil {
 				return refusal.Error()
@@ -120,17 +140,21 @@ func (c *consultation) session(s *setup, model llm.Model, info llm.Info) *plan.S
 
 // ask makes one request, with the request and its reply on record. The tokens in
 // between go only to memory.
-func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role, req llm.Request) (llm.Reply, error) {
+func (c *consultation) ask(ctx context.Context, role plan.Role, req llm.Request) (llm.Reply, error) {
 	if err := ctx.Err(); err != nil {
 		return llm.Reply{}, err
 	}
 	j, e := c.journal, c.journal.engine
+	model := c.definition.Agent.Roles[string(role)]
+	if c.models[model] == nil {
+		model = c.model
+	}
 	parts, err := splitRequest(req)
 	if err != nil {
 		return llm.Reply{}, err
 	}
 	prompt := store.NewPrompt(parts)
-	seq, err := c.record(entry{ModelAsked, "", &modelAsked{Role: role, Model: c.model, Prompt: prompt.Hash()}},
+	seq, err := c.record(entry{ModelAsked, "", &modelAsked{Role: role, Model: model, Prompt: prompt.Hash()}},
 		func(tx *store.Tx) error { return tx.SavePrompt(c.scope, prompt) })
 	if err != nil {
 		return llm.Reply{}, err
@@ -143,7 +167,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 	streaming, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
 	topics := []string{TopicTokens(j.id), TopicTokens(c.caller.ThreadID)}
-	reply, failure := llm.Collect(streaming, model, req, func(chunk llm.Chunk) {
+	reply, failure := llm.Collect(streaming, c.models[model], req, func(chunk llm.Chunk) {
 		live.mu.Lock()
 		live.text.WriteString(chunk.Text)
 		live.thinking.WriteString(chunk.Thinking)
@@ -152,7 +176,7 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 		e.relay.tell(nil, &delta{Run: j.id, Exchange: seq, At: size - len(chunk.Text) - len(chunk.Thinking), Text: chunk.Text, Thinking: chunk.Thinking})
 		e.Publish(topics...)
 		if size > maxReplyBytes {
-			cut(fmt.Errorf("%w: %s wrote more than %d MB without ending", llm.ErrCutOff, c.model, maxReplyBytes>>20))
+			cut(fmt.Errorf("%w: %s wrote more than %d MB without ending", llm.ErrCutOff, model, maxReplyBytes>>20))
 		}
 	})
 	replied := &modelReplied{Reply: reply}
@@ -165,35 +189,6 @@ func (c *consultation) ask(ctx context.Context, model llm.Model, role plan.Role,
 	}
 	_, err = c.record(entry{ModelReplied, "", replied})
 	return reply, cmp.Or(failure, err)
-}
-
-// splitRequest orders a request from what changes least to what changes most, so
-// that successive requests share the most stored parts.
-func splitRequest(req llm.Request) ([][]byte, error) {
-	values := []any{req.Tools}
-	for _, message := range req.Messages {
-		values = append(values, message)
-	}
-	req.Tools, req.Messages = nil, nil
-	parts := make([][]byte, 0, len(values)+1)
-	for _, value := range append(values, req) {
-		part, err := tool.Encode(value)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, part)
-	}
-	return parts, nil
-}
-
-func joinRequest(parts [][]byte) (req llm.Request, err error) {
-	last := len(parts) - 1
-	errs := []error{json.Unmarshal(parts[last], &req), json.Unmarshal(parts[0], &req.Tools)}
-	req.Messages = make([]llm.Message, last-1)
-	for i := range req.Messages {
-		errs = append(errs, json.Unmarshal(parts[i+1], &req.Messages[i]))
-	}
-	return req, errors.Join(errs...)
 }
 
 // record is stage for work that runs outside the lock and has no effect.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"signoff/agents/plan"
 	"signoff/agents/policy"
@@ -56,8 +57,11 @@ type ruling struct {
 // toolFor returns the tool as this caller may use it.
 func (e *Engine) toolFor(s *setup, c caller, name string) (*tool.Tool, error) {
 	t := s.tools[name]
+	if c.agent != nil {
+		t = s.granted(c.agent, name)
+	}
 	switch {
-	case c.agent != nil && s.granted(c.agent, name) == nil:
+	case c.agent != nil && t == nil:
 		return nil, fmt.Errorf("the agent %s has no tool %q", c.agent.Name, name)
 	case t == nil:
 		return nil, fmt.Errorf("there is no tool %q any more", name)
@@ -148,6 +152,12 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 	return r
 }
 
+// rulesAtOnce reports that examining a call needs neither the tool's look ahead nor the store.
+func (e *Engine) rulesAtOnce(c caller, name string) bool {
+	t := e.Tool(name)
+	return t != nil && t.Prepare == nil && (c.ThreadID == "" || t.ReadOnly && !c.askReads) && (c.node == nil || c.node.Undoes == nil)
+}
+
 // and gives the stricter of two rulings on one call: a rule about a name holds, and so does one about the id it led to.
 func (r ruling) and(final ruling) ruling {
 	if r.ask && (!final.ask || r.ruled && !final.ruled) {
@@ -184,15 +194,14 @@ func maskPreview(secrets *secret.Set, p tool.Preview) tool.Preview {
 }
 
 func toolDigest(t *tool.Tool) string {
-	params, _ := t.Params.MarshalJSON() // made when the schema was, so it cannot fail
-	return digest(t.Name, string(params), t.Behaviour, fmt.Sprint(t.ReadOnly, t.Idempotent))
+	return digest(t.Name, t.Params.Digest(), t.Behaviour, strconv.FormatBool(t.ReadOnly), strconv.FormatBool(t.Idempotent))
 }
 
 // digest hashes parts with their lengths, so that no two lists give the same input.
 func digest(parts ...string) string {
-	var input []byte
+	input := make([]byte, 0, 256)
 	for _, part := range parts {
-		input = fmt.Appendf(input, "%d:%s", len(part), part)
+		input = append(append(strconv.AppendInt(input, int64(len(part)), 10), ':'), part...)
 	}
 	sum := sha256.Sum256(input)
 	return hex.EncodeToString(sum[:])

@@ -18,7 +18,10 @@ const mostRelevantTools = 10
 // agent as it is today still does.
 func (s *setup) granted(agent *spec.Agent, name string) *tool.Tool {
 	t, today := s.tools[name], s.agents[agent.Name]
-	if t == nil || today == nil || !today.Has(t) || !agent.Has(t) {
+	if t == nil && name == ReadResultTool {
+		t = s.readResult
+	}
+	if t == nil || today == nil || t != s.readResult && (!today.Has(t) || !agent.Has(t)) {
 		return nil
 	}
 	return t
@@ -60,6 +63,7 @@ func (s *setup) offer(ctx context.Context, session *plan.Session, agent *spec.Ag
 			session.Spare = append(session.Spare, t)
 		}
 	}
+	session.Spare = append(session.Spare, s.readResult)
 	room := window*bytesPerToken/3 - toolBytes(ofSkills)
 	if toolBytes(named) > room {
 		named, matched = nil, slices.Concat(named, matched)

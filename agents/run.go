@@ -63,7 +63,7 @@ type Definition struct {
 
 	Bundle   *Bundle `json:"bundle,omitempty"`
 	Workflow string  `json:"workflow,omitempty"`
-	Draft bool `json:"draft,omitempty"`
+	Draft    bool    `json:"draft,omitempty"`
 	// Shared is a Go workflow's first state.
 	Shared json.RawMessage       `json:"state,omitempty"`
 	Kept   map[string]keptResult `json:"kept,omitempty"`
@@ -176,6 +176,8 @@ type Step struct {
 type Trimmed struct {
 	// Turns counts the thread's earliest turns that were left out. The first message is always kept.
 	Turns int `json:"turns,omitempty"`
+	// Summarised counts those of them, the latest, that the model got a line about.
+	Summarised int `json:"summarised,omitempty"`
 	// Texts reports that long messages, files or results were shortened.
 	Texts bool `json:"texts,omitempty"`
 }

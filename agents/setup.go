@@ -61,7 +61,8 @@ type setup struct {
 	agents    map[string]*spec.Agent
 	workflows map[string]*workflow.Definition
 	// delegates maps the name of an agent's tool to the agent.
-	delegates map[string]*spec.Agent
+	delegates  map[string]*spec.Agent
+	readResult *tool.Tool
 	// bundles maps a configured workflow to its *Bundle, once it has been run.
 	bundles sync.Map
 }
@@ -87,6 +88,7 @@ func (e *Engine) Configure(s Setup) error {
 	for _, agent := range s.Agents {
 		next.agents[agent.Name] = agent
 	}
+	next.readResult = e.readResultTool()
 	next.addDelegates()
 	for _, d := range s.Workflows {
 		next.workflows[d.Name] = d
@@ -146,7 +148,13 @@ func (e *Engine) Agent(name string) (*spec.Agent, error) {
 func (e *Engine) Tools() []*tool.Tool { return sortedValues(e.setup.Load().tools) }
 
 // Tool returns one tool, or nil if it is gone.
-func (e *Engine) Tool(name string) *tool.Tool { return e.setup.Load().tools[name] }
+func (e *Engine) Tool(name string) *tool.Tool {
+	s := e.setup.Load()
+	if s.tools[name] == nil && name == ReadResultTool {
+		return s.readResult
+	}
+	return s.tools[name]
+}
 
 func sortedValues[T any](byName map[string]T) []T {
 	values := make([]T, 0, len(byName))

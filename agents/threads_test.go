@@ -91,6 +91,7 @@ func TestRunsAreFoundWhileTheyRun(t *testing.T) {
 	begun := w.hang()
 	row := w.post(agents.Request{Text: "minerals"})
 	<-begun
+	w.eventually("the read is on record", func() bool { return len(must(w.Run(w.ctx, row.ID)).Steps) > 0 })
 	hourAgo := row.CreatedAt.Add(-time.Hour)
 	for filter, want := range map[store.RunFilter]int{
 		{Text: "minerals"}: 1, {Text: "quartz", Status: "running"}: 1, {Text: "quartz", Status: "succeeded"}: 0,

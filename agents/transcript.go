@@ -44,7 +44,7 @@ func (r *Run) transcript() (messages []Message) {
 			if !s.Settled() && s.Status != Unknown {
 				continue
 			}
-			call := llm.Call{ID: "c" + digest(r.ID, s.ID)[:8], Name: cmp.Or(s.Call.Tool, "unreadable"), Args: s.Proposed, Echo: s.Call.Echo}
+			call := llm.Call{ID: r.callID(s), Name: cmp.Or(s.Call.Tool, "unreadable"), Args: s.Proposed, Echo: s.Call.Echo}
 			if len(call.Args) == 0 || call.Args[0] != '{' {
 				call.Args = json.RawMessage("{}")
 			}

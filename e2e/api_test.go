@@ -29,7 +29,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{"POST", "/threads", `{"agnet":"ops"}`, 422, "agnet"},
 		{"POST", "/threads", `{"agent":"nobody"}`, 422, "nobody"},
 		{"POST", "/threads", `{"agent":"typed","input":{"service":4}}`, 422, "service"},
-		{"POST", "/threads", `{"input":` + strings.Repeat("[", 100_000), 422, "depth"},
+		{"POST", "/threads", `{"input":` + strings.Repeat("[", 100_000), 422, "64 levels"},
 		{"POST", "/threads/import", `{"format":"other"}`, 422, "format"},
 		{"POST", "/threads/none/messages", `{"text":"Hi"}`, 404, "none"},
 		{"POST", messages, `{"text":" "}`, 422, "empty"},

@@ -74,3 +74,15 @@ import_smollm2() {
   fi
   rm -rf "$scratch"
 }
+
+# install_llama_server provides llama.cpp's server, for the tests of OpenAI-compatible servers.
+install_llama_server() {
+  export PATH=$PATH:$cache/llama.cpp/bin
+  have llama-server && return
+  say "Installing llama.cpp from conda-forge."
+  rm -rf "$cache/llama.cpp"
+  { have micromamba || fetch_micromamba; } &&
+    supervise micromamba create -q -y -r "$cache/mamba" -p "$cache/llama.cpp" --override-channels -c conda-forge 'llama.cpp=9222=cpu*' &&
+    return
+  die "Could not install llama.cpp. Put its llama-server on the PATH, and run this again."
+}

@@ -25,20 +25,24 @@ func TestRealModel(t *testing.T) {
 			t.Errorf("an absent model gave %v", err)
 		}
 
-		req := ask("Pick a colour.")
-		req.Format, req.MaxTokens = json.RawMessage(`{"type":"object","properties":{"colour":{"enum":["red","blue"]}},"required":["colour"],"additionalProperties":false}`), 64
-		reply, err := llm.Collect(t.Context(), server.Model(name), req, nil)
-		var answer struct{ Colour string }
-		if err != nil || json.Unmarshal([]byte(reply.Text), &answer) != nil || (answer.Colour != "red" && answer.Colour != "blue") {
-			t.Errorf("a typed answer gave %+v, %v", reply, err)
-		}
-
-		req.MaxTokens = 2
-		reply, err = llm.Collect(t.Context(), server.Model(name), req, nil)
-		if err != nil || !reply.Truncated || reply.Usage.Input == 0 || reply.Usage.Output != 2 {
-			t.Errorf("a capped answer gave %+v, %v", reply, err)
-		}
+		conforms(t, server.Model(name))
 	})
+}
+
+func conforms(t *testing.T, model llm.Model) {
+	req := ask("Pick a colour.")
+	req.Format, req.MaxTokens = json.RawMessage(`{"type":"object","properties":{"colour":{"enum":["red","blue"]}},"required":["colour"],"additionalProperties":false}`), 64
+	reply, err := llm.Collect(t.Context(), model, req, nil)
+	var answer struct{ Colour string }
+	if err != nil || json.Unmarshal([]byte(reply.Text), &answer) != nil || (answer.Colour != "red" && answer.Colour != "blue") {
+		t.Errorf("a typed answer gave %+v, %v", reply, err)
+	}
+
+	req.MaxTokens = 2
+	reply, err = llm.Collect(t.Context(), model, req, nil)
+	if err != nil || !reply.Truncated || reply.Usage.Input == 0 || reply.Usage.Output != 2 {
+		t.Errorf("a capped answer gave %+v, %v", reply, err)
+	}
 }
 
 func realOllama(t *testing.T) (*ollama.Server, string) {

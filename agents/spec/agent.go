@@ -3,6 +3,8 @@ package spec
 import (
 	"cmp"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 
 	"signoff/agents/tool"
@@ -28,6 +30,8 @@ type Agent struct {
 	Skills []string `json:"skills,omitempty"`
 	// Model is SERVER:NAME, or empty for the default model.
 	Model string `json:"model,omitempty"`
+	// Roles maps planner, reviewer or executor to a model of its own.
+	Roles map[string]string `json:"roles,omitempty"`
 	// Mode is the mode that a new thread starts in: chat, plan or empty.
 	Mode string `json:"mode,omitempty"`
 	// Source is the file's path, or BuiltIn.
@@ -62,7 +66,7 @@ func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) 
 	if problems := doc.Problems(); problems != nil {
 		return nil, problems
 	}
-	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "mode")
+	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "roles", "mode")
 	a := &Agent{
 		Name:        doc.Name("agent"),
 		Description: strings.TrimSpace(fields["description"].Text()),
@@ -79,7 +83,13 @@ func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) 
 	}
 	a.readTools(fields["tools"])
 	a.readSkills(fields["skills"])
-	a.readModel(fields["model"])
+	a.Model = a.readModel(fields["model"])
+	for role, model := range fields["roles"].Fields("planner", "reviewer", "executor") {
+		if a.Roles == nil {
+			a.Roles = map[string]string{}
+		}
+		a.Roles[role] = a.readModel(model)
+	}
 	if a.Mode != "" && a.Mode != "chat" && a.Mode != "plan" {
 		fields["mode"].mustBe("chat or plan")
 	}
@@ -96,14 +106,21 @@ func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) 
 	return a, nil
 }
 
-func (a *Agent) readModel(model *Node) {
-	if a.Model = model.Text(); a.Model == "" {
-		return
+func (a *Agent) readModel(node *Node) string {
+	model := node.Text()
+	if model == "" {
+		return ""
 	}
-	a.modelLine = model.Line
-	if server, name, _ := strings.Cut(a.Model, ":"); server == "" || name == "" {
-		model.mustBe("SERVER:NAME, such as ollama:llama3.1:8b")
+	a.modelLine = cmp.Or(a.modelLine, node.Line)
+	if server, name, _ := strings.Cut(model, ":"); server == "" || name == "" {
+		node.mustBe("SERVER:NAME, such as ollama:llama3.1:8b")
 	}
+	return model
+}
+
+// Models lists each model that the agent names.
+func (a *Agent) Models() []string {
+	return slices.DeleteFunc(append([]string{a.Model}, slices.Sorted(maps.Values(a.Roles))...), func(model string) bool { return model == "" })
 }
 
 // LoadAgents is LoadFolder for agents.

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -29,6 +30,7 @@ type Schema struct {
 	resolved *jsonschema.Resolved
 	whole    json.RawMessage
 	offered  json.RawMessage
+	digest   string
 }
 
 // NewSchema takes over root, which must describe an object.
@@ -44,6 +46,7 @@ func NewSchema(root *jsonschema.Schema) (*Schema, error) {
 	if s.whole, err = json.Marshal(root); err != nil {
 		return nil, err
 	}
+	s.digest = fmt.Sprintf("%x", sha256.Sum256(s.whole))
 	forModel := root.CloneSchemas()
 	removeMarks(forModel)
 	if forModel.Properties == nil {
@@ -72,6 +75,9 @@ func SchemaFor[T any]() (*Schema, error) {
 // Offered is the schema that a model sees: no hidden parameters, and none of
 // Signoff's keywords.
 func (s *Schema) Offered() json.RawMessage { return s.offered }
+
+// Digest is the same for equal schemas, and for no others.
+func (s *Schema) Digest() string { return s.digest }
 
 // Root is the schema's tree, for reading only.
 func (s *Schema) Root() *jsonschema.Schema { return s.root }

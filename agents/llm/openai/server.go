@@ -92,6 +92,10 @@ type listedModel struct {
 	OwnedBy       string `json:"owned_by"`
 	MaxModelLen   int    `json:"max_model_len"`
 	ContextLength int    `json:"context_length"`
+	// Meta is llama.cpp's.
+	Meta struct {
+		Window int `json:"n_ctx"`
+	} `json:"meta"`
 }
 
 func (s *Server) models(ctx context.Context) ([]listedModel, error) {
@@ -124,7 +128,7 @@ func (s *Server) windowOf(ctx context.Context, name string) (int, error) {
 	}
 	window := otherWindow
 	for _, model := range models {
-		if stated := cmp.Or(model.MaxModelLen, model.ContextLength); model.ID == name && stated > 0 {
+		if stated := cmp.Or(model.MaxModelLen, model.Meta.Window, model.ContextLength); model.ID == name && stated > 0 {
 			window = stated
 			break
 		}

@@ -47,5 +47,5 @@ func (c *Channels) prepare(_ context.Context, in message) (tool.Prepared, error)
 	}
 	// Guards are stored, so this one is only enough of a hash to show a change.
 	sum := sha256.Sum256([]byte(url))
-	return tool.Prepared{Guard: fmt.Sprintf("%x", sum[:4])}, nil
+	return tool.Prepared{Guard: fmt.Sprintf("%x", sum[:4]), Preview: tool.Preview{Text: in.Text}}, nil
 }

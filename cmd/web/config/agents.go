@@ -83,14 +83,15 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 			unknown("tool", name, slices.Concat(c.knownTools(), c.agentTools), agent.ToolLine(name))
 		}
 	}
-	if server, _, named := strings.Cut(agent.Model, ":"); named && trusted {
+	for _, model := range agent.Models() {
+		server, _, _ := strings.Cut(model, ":")
 		servers := []string{APIOllama, APIOpenAI}
 		for _, model := range c.Models {
 			if !isAPI(model.Name) {
 				servers = append(servers, model.Name)
 			}
 		}
-		if !slices.Contains(servers, server) {
+		if trusted && !slices.Contains(servers, server) {
 			unknown("model server", server, servers, agent.ModelLine())
 		}
 	}
@@ -105,9 +106,9 @@ func (c *Config) restrain(offered, existing *spec.Agent) *spec.Agent {
 		return existing
 	}
 	restrained := *offered
-	if restrained.Model != "" {
+	if len(restrained.Models()) > 0 {
 		c.warnUntrusted(offered.Source, offered.ModelLine(), "model is ignored")
-		restrained.Model = ""
+		restrained.Model, restrained.Roles = "", nil
 	}
 	return &restrained
 }
