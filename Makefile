@@ -3,13 +3,23 @@ ARGS ?=
 # What `make test` passes to `go test -race`.
 TESTS ?= ./...
 
-.PHONY: build run test lint generate bench campaign
+PREFIX ?= /usr/local
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: install dist build run test lint generate bench campaign
 
 build:
-	CGO_ENABLED=0 go build -o signoff ./cmd/web
+	CGO_ENABLED=0 go build -trimpath -o signoff ./cmd/web
 
 run: build
 	@exec scripts/run.sh ./signoff $(ARGS)
+
+install:
+	@scripts/package.sh install "$(PREFIX)"
+
+dist:
+	@scripts/package.sh dist "$(DIST)" $(PLATFORMS)
 
 test:
 	@exec scripts/test.sh $(TESTS)

@@ -16,10 +16,10 @@ type batch struct {
 	events []store.Event
 	cards  []*Approval
 	// opened holds the cards that began to wait for a person.
-	opened  []*Approval
-	also    []func(*store.Tx) error
-	reindex bool
-	receipt *receipt
+	opened        []*Approval
+	also          []func(*store.Tx) error
+	reindex, ends bool
+	receipt       *receipt
 	// paid lists the keys of Engine.owed that the batch stores.
 	paid []string
 }
@@ -130,6 +130,7 @@ func (j *journal) stage(entries []entry, also ...func(*store.Tx) error) error {
 		if card := r.Events[len(r.Events)-1].Card; card != nil && !slices.Contains(b.cards, card) {
 			b.cards = append(b.cards, card)
 		}
+		b.ends = b.ends || each.kind == RunEnded
 		if each.kind == CardMade || each.kind == CardReached {
 			b.opened = append(b.opened, r.Events[len(r.Events)-1].Card)
 		}
@@ -214,6 +215,7 @@ type write struct {
 	// derived lists the runs whose status depends on a child's, the lowest first.
 	derived []string
 	text    string
+	tally   store.Tally
 }
 
 // pending takes what is staged.
@@ -244,6 +246,9 @@ func (j *journal) pending() (*write, error) {
 			w.text, j.indexed = text, text
 		}
 	}
+	if w.ends {
+		w.tally = r.tally()
+	}
 	if announce := j.engine.setup.Load().Announce; announce != nil {
 		for _, news := range r.news(w.batch) {
 			w.also = append(w.also, func(tx *store.Tx) error { return announce(tx, news) })
@@ -258,7 +263,7 @@ func (r *Run) news(b batch) (news []Announcement) {
 			news = append(news, Announcement{Card: card, Run: r.Run})
 		}
 	}
-	if r.ParentID == "" && r.State() == Failed && slices.ContainsFunc(b.events, func(e store.Event) bool { return EventType(e.Type) == RunEnded }) {
+	if r.ParentID == "" && r.State() == Failed && b.ends {
 		news = append(news, Announcement{Run: r.Run, Error: r.Error})
 	}
 	return news
@@ -282,6 +287,9 @@ func (w *write) apply(tx *store.Tx) error {
 	}
 	if w.text != "" {
 		errs = append(errs, tx.IndexRun(w.run.ID, w.text))
+	}
+	if w.ends {
+		errs = append(errs, tx.AddTally(w.tally))
 	}
 	for _, also := range w.also {
 		errs = append(errs, also(tx))

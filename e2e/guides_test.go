@@ -176,8 +176,8 @@ func TestEditorSchemasAgreeWithTheReader(t *testing.T) {
 
 func example(t *testing.T, name string, script llmtest.Script, args ...string) *exec.Cmd {
 	dir := t.TempDir()
-	build := exec.Command("go", "build", "-o", dir, "./docs/examples/"+name)
-	build.Dir = rig.Root()
+	build := exec.Command("go", "build", "-trimpath", "-o", dir, "./docs/examples/"+name)
+	build.Dir, build.Env = rig.Root(), append(os.Environ(), "CGO_ENABLED=0") // as a release is built, so that the two share a cache
 	finish(t, build, "").want(t, 0)
 	command := exec.Command(filepath.Join(dir, name), args...)
 	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "USER=a visitor", "OLLAMA_HOST=" + llmtest.New(script).Ollama(t)}

@@ -89,6 +89,7 @@ func New(options Options) (*Server, error) {
 	s.threadAPI()
 	s.runAPI()
 	s.workflowAPI()
+	s.openAPIRoute()
 	s.peopleAPI()
 	s.auditRoutes()
 	s.policyRoutes()

@@ -1,20 +1,26 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"signoff/skills"
 )
 
-type checkCommand struct{}
+type checkCommand struct {
+	FilesOnly bool `env:"-" help:"Do not try the model, MCP servers, programs and interpreters."`
+}
 
-func (checkCommand) Run(f *flags) error {
+func (c *checkCommand) Run(ctx context.Context, f *flags) error {
 	loader, err := f.loader()
 	if err != nil {
 		return err
 	}
-	loaded, _ := loader.Load() // its error is among the problems
+	loaded, broken := loader.Load() // its error is among the problems
+	if broken == nil && !c.FilesOnly {
+		loaded.Problems = append(loaded.Problems, liveProblems(ctx, f, loaded)...)
+	}
 	found := skills.Open(loaded.Skills).Snapshot()
 	loaded.Problems = append(loaded.Problems, skillProblems(found, loaded.Agents)...)
 	for _, problem := range loaded.Problems {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	completion "github.com/jotaen/kong-completion"
 
 	"signoff/handlers"
 )
@@ -36,25 +38,29 @@ type flags struct {
 type commandLine struct {
 	Flags flags `embed:""`
 
-	Serve     serveCommand     `cmd:"" default:"1" help:"Serve the app (the default)."`
-	Login     loginCommand     `cmd:"" help:"Print a link that signs the owner in."`
-	Check     checkCommand     `cmd:"" help:"Validate the configuration and the definitions."`
-	Ask       askCommand       `cmd:"" help:"Send a message to an agent."`
-	Run       runCommand       `cmd:"" help:"Run a workflow."`
-	Approvals approvalsCommand `cmd:"" help:"List the open cards, or decide one."`
-	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
-	Backup    backupCommand    `cmd:"" help:"Copy the data folder, even while Signoff serves."`
-	Eval      evalCommand      `cmd:"" help:"Measure how often a model gets tasks right."`
-	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Serve      serveCommand          `cmd:"" default:"1" help:"Serve the app (the default)."`
+	Login      loginCommand          `cmd:"" help:"Print a link that signs the owner in."`
+	Check      checkCommand          `cmd:"" help:"Validate the configuration and the definitions."`
+	Ask        askCommand            `cmd:"" help:"Send a message to an agent."`
+	Run        runCommand            `cmd:"" help:"Run a workflow."`
+	Approvals  approvalsCommand      `cmd:"" help:"List the open cards, or decide one."`
+	Schema     schemaCommand         `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
+	Backup     backupCommand         `cmd:"" help:"Copy the data folder, even while Signoff serves."`
+	Eval       evalCommand           `cmd:"" help:"Measure how often a model gets tasks right."`
+	Completion completion.Completion `cmd:"" help:"Print how to set up completion in a shell."`
+	Version    versionCommand        `cmd:"" help:"Print the version."`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	var line commandLine
-	chosen := kong.Parse(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
+	parser := kong.Must(&line, kong.Name("signoff"), kong.Description("AI agents that act only with your sign-off."),
 		kong.DefaultEnvars("SIGNOFF"), kong.Vars{"addr": defaultAddr},
 		kong.Vars{"sockets": strconv.Itoa(handlers.DefaultMaxSockets), "person_sockets": strconv.Itoa(handlers.DefaultMaxPersonSockets)}, kong.BindTo(ctx, (*context.Context)(nil)))
+	completion.Register(parser)
+	chosen, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
 	chosen.FatalIfErrorf(os.Unsetenv("SIGNOFF_DATABASE")) // no program that Signoff starts may inherit the password
 	if chosen.Command() != "serve" && line.Flags.LogLevel == slog.LevelInfo {
 		line.Flags.LogLevel = slog.LevelWarn // these tell their own progress
@@ -63,10 +69,13 @@ func main() {
 	chosen.FatalIfErrorf(chosen.Run(&line.Flags))
 }
 
+// version is set when a release is built.
+var version string
+
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
 	info, _ := debug.ReadBuildInfo()
-	_, err := fmt.Println("signoff", info.Main.Version)
+	_, err := fmt.Println("signoff", cmp.Or(version, info.Main.Version))
 	return err
 }

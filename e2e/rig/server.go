@@ -62,6 +62,8 @@ type Server struct {
 	Link          string
 	Data, Project string
 	Model         *llmtest.Model
+	// Binary, if set, is run in place of one built from the checkout.
+	Binary string
 	// Env is laid over the environment of each process.
 	Env []string
 
@@ -104,8 +106,12 @@ func (s *Server) Read(name string) string {
 // Command is signoff with these arguments, on this installation.
 func (s *Server) Command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	binary, err := build()
-	must(s.t, err)
+	binary := s.Binary
+	if binary == "" {
+		built, err := build()
+		must(s.t, err)
+		binary = built
+	}
 	command := exec.Command(binary, args...) //nolint:gosec // the binary that was just built
 	address := cmp.Or(strings.TrimPrefix(s.URL, "http://"), "127.0.0.1:0")
 	command.Dir, command.Env = s.Project, append([]string{"SIGNOFF_DATA=" + s.Data, "SIGNOFF_ADDR=" + address}, s.Env...)

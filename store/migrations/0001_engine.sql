@@ -99,6 +99,14 @@ CREATE TABLE claims (
 );
 CREATE INDEX claims_by_run ON claims (run_id);
 
+-- waited is in milliseconds.
+CREATE TABLE tallies (
+    at     BIGINT PRIMARY KEY,
+    runs   BIGINT NOT NULL,
+    failed BIGINT NOT NULL,
+    waited BIGINT NOT NULL
+);
+
 CREATE TABLE schedules (
     workflow  TEXT PRIMARY KEY,
     times     TEXT NOT NULL,
