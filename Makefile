@@ -36,3 +36,4 @@ bench:
 
 campaign:
 	SIGNOFF_KILLS=1100 go test -count 1 -timeout 1h -v -run '^TestKillCampaign$$' ./e2e/
+	SIGNOFF_KILLS=200 go test -count 1 -timeout 1h -v -run '^TestKillCampaignOnThreeNodes$$' ./e2e/

@@ -37,7 +37,7 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	attempt := s.attempts
 	done := make(chan result, 1)
 	var got result
-	var timedOut, abandoned bool
+	var began, timedOut, abandoned bool
 	leave := j.outside
 	if t.ReadOnly {
 		leave = j.aside
@@ -45,6 +45,7 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	err := leave(e.acting, func(ctx context.Context) {
 		ctx, cancel := e.callContext(ctx, c, id, t, guard)
 		defer cancel()
+		began = true
 		go func() { done <- runTool(ctx, t, args) }()
 		select {
 		case got = <-done:
@@ -57,6 +58,9 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 		}
 		timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded)
 	})
+	if !began {
+		return err // the intent could not be stored, so there is no result to keep
+	}
 	if abandoned && !t.ReadOnly {
 		go e.awaitLateResult(c.ID, id, attempt, done)
 	}

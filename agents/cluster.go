@@ -13,7 +13,8 @@ import (
 // busyNode is how many runs a node advances before it leaves new work to the queue.
 const busyNode = 256
 
-// hold reports whether this node may advance the run. If it is free, or its holder is dead, the next write takes it.
+// hold reports whether this node may advance the run. If it is free, or its holder is dead, it is taken:
+// with the write of what is staged, or else now, so that two nodes do not both ask the model.
 func (j *journal) hold() (bool, error) {
 	node, r := j.engine.node, j.run
 	if node == nil || r.Holder == node.ID {
@@ -25,7 +26,11 @@ func (j *journal) hold() (bool, error) {
 		}
 	}
 	r.Holder, j.resumed = node.ID, j.resumed || r.Holder != ""
-	return true, nil
+	if !j.staged.empty() {
+		return true, nil
+	}
+	err := j.commit(nil, func(*store.Tx) error { return nil })
+	return err == nil && !j.lost(), err
 }
 
 // catchUp notices what other nodes have written.
@@ -50,7 +55,7 @@ func (j *journal) overtaken() {
 // lost reports that the run is not this node's to advance, as after a pause.
 func (j *journal) lost() bool { return j.engine.node != nil && j.run.Holder != j.engine.node.ID }
 
-// release gives the run up, or queues it, in the write that is being made.
+// release gives the run up, takes it or queues it, in the write that is being made.
 func (j *journal) release(w *write) {
 	node, r := j.engine.node, j.run
 	due := r.WakeAt.Equal(r.CreatedAt)
@@ -58,7 +63,13 @@ func (j *journal) release(w *write) {
 	case node == nil:
 	case !due && r.Holder == node.ID:
 		r.Holder, w.run.Holder = "", ""
+	case due && r.Holder == "" && j.engine.hasRoom():
+		r.Holder, w.run.Holder = node.ID, node.ID
 	case due && r.Holder == "":
 		w.also = append(w.also, func(tx *store.Tx) error { return node.Enqueue(tx, w.run.ID) })
 	}
+}
+
+func (e *Engine) hasRoom() bool {
+	return e.started.Load() && !e.Draining() && e.waker.load() < busyNode
 }

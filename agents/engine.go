@@ -79,6 +79,9 @@ func (e *Engine) Draining() bool { return e.working.Err() != nil }
 func (e *Engine) Shutdown(ctx context.Context) {
 	e.stopWorking()
 	defer context.AfterFunc(ctx, e.stopActing)()
+	if e.node != nil {
+		e.background.Go(e.node.Rest)
+	}
 	e.waker.wait()
 	e.stopActing()
 	e.background.Wait()

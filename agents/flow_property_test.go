@@ -11,6 +11,7 @@ import (
 	"signoff/agents"
 	"signoff/agents/policy"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 // randomSteps writes a list of steps in which each write has a name of its own in every round.
@@ -51,7 +52,7 @@ var nextStatuses = map[agents.Status][]agents.Status{
 }
 
 func TestAnyWorkflowEndsAndRepeatsNoEffect(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range storetest.Seeds(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			k := &walk{random: rand.New(rand.NewPCG(seed, 2)), allowed: map[string]int{}, world: newWorld(t)}
 			k.inCalls(k.dawdle)

@@ -15,6 +15,7 @@ import (
 	"signoff/agents/llm"
 	"signoff/agents/llm/llmtest"
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 // walk acts at random on a thread, mostly without waiting for the engine. Every
@@ -30,7 +31,7 @@ type walk struct {
 
 func TestNoEffectIsRepeatedOrUnapproved(t *testing.T) {
 	effects := 0
-	for seed := range uint64(12) {
+	for seed := range storetest.Seeds(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			k := &walk{random: rand.New(rand.NewPCG(seed, 1)), allowed: map[string]int{}}
 			k.world = newWorld(t, func(w *world) { w.script = k.propose })

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -83,13 +84,20 @@ func runCampaign(t *testing.T, nodes []*rig.Server, blows int, strike func(*rand
 	var clients sync.WaitGroup
 	for client := range uint64(6) {
 		clients.Go(func() {
-			random := rand.New(rand.NewPCG(seed, client))
-			for job := 0; !c.over.Load() && !t.Failed(); job++ {
-				c.work(random, fmt.Sprintf("c%dj%d", client, job))
+			for job := uint64(0); !c.over.Load() && !t.Failed(); job++ {
+				// A job that waits for a takeover is left to go on beside the next, so that later blows still hit work.
+				working, ended := context.WithTimeout(context.Background(), 3*time.Second)
+				clients.Go(func() {
+					defer ended()
+					c.work(rand.New(rand.NewPCG(seed, client<<32|job)), fmt.Sprintf("c%dj%d", client, job))
+				})
+				<-working.Done()
 			}
 		})
 	}
-	random := rand.New(rand.NewPCG(seed, 99))
+	defer clients.Wait() // also when a blow fails the test
+	defer c.over.Store(true)
+	random := rand.New(rand.NewPCG(seed, 1<<63))
 	for range blows {
 		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
 		strike(random)
@@ -131,7 +139,7 @@ func (c *campaign) call(random *rand.Rand, method, path, body, key string, into 
 
 func (c *campaign) start(random *rand.Rand, job string) (run rig.Run) {
 	if random.IntN(2) == 0 {
-		for c.call(random, http.MethodPost, "/workflows/job/runs", `{"input":`+rig.JSON("job", job)+`}`, job, &run) == 0 {
+		for c.call(random, http.MethodPost, "/workflows/job/runs", `{"input":`+rig.JSON("job", job)+`}`, job, &run) == 0 && !c.t.Failed() {
 			continue
 		}
 		return run
@@ -146,7 +154,7 @@ func (c *campaign) start(random *rand.Rand, job string) (run rig.Run) {
 
 func (c *campaign) work(random *rand.Rand, job string) {
 	id := c.start(random, job).ID
-	for deadline := time.Now().Add(3 * time.Minute); id != ""; {
+	for deadline := time.Now().Add(3 * time.Minute); id != "" && !c.t.Failed(); {
 		var run rig.Run
 		switch status := c.call(random, http.MethodGet, "/runs/"+id+"?wait=1s", "", "", &run); {
 		case status != 0 && status != http.StatusOK || time.Now().After(deadline):

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: test.sh [GO TEST ARGUMENT...]. Runs tests with a browser and a private Ollama.
+# Usage: test.sh [GO TEST ARGUMENT...]. Runs tests with a browser, a private Ollama and PostgreSQL.
 set -euo pipefail
 # shellcheck source=scripts/ollama.sh
 . "$(dirname "$0")/ollama.sh"
@@ -11,6 +11,8 @@ have chromium || have chromium-browser || have google-chrome || have google-chro
 install_node_modules
 # Without apt-get, the one test that needs Alertmanager is skipped until you install it.
 have prometheus-alertmanager || have alertmanager || ! have apt-get || install_package prometheus-alertmanager
+go build -o "$tools/bin/withpostgres" ./scripts/withpostgres
+"$tools/bin/withpostgres" 2>/dev/null || install_package postgresql
 
 address=$("$tools/bin/probe" free-address)
 model=$(smollm2_name "$size")
@@ -21,4 +23,20 @@ chat_models | grep -qxF "$model" || import_smollm2 "$size" ||
   die "Could not import the test model. Check that Hugging Face is reachable, or set HF_ENDPOINT to a mirror."
 
 export SIGNOFF_TEST_OLLAMA=http://$address SIGNOFF_TEST_MODEL=$model
-supervise go test -race "$@"
+supervise go test -race -timeout 30m "$@"
+
+# The packages whose tests open a store through storetest run again, with the same flags, on PostgreSQL.
+flags=() packages=()
+for argument in "$@"; do
+  case $argument in
+    . | ./* | signoff/*) packages+=("$argument") ;;
+    *) flags+=("$argument") ;;
+  esac
+done
+uses_store='{{range .XTestImports}}{{if eq . "signoff/store/storetest"}}{{$.ImportPath}}{{end}}{{end}}'
+again=$(go list -f "$uses_store" ${packages[@]+"${packages[@]}"})
+if [ -n "$again" ]; then
+  say "Again on PostgreSQL:"
+  # shellcheck disable=SC2086 # one word for each package
+  supervise "$tools/bin/withpostgres" go test $again ${flags[@]+"${flags[@]}"}
+fi

@@ -3,13 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 )
@@ -18,8 +16,6 @@ const (
 	heartbeat = 2 * time.Second
 	// lease is how long after its last heartbeat a node keeps its runs.
 	lease = 10 * time.Second
-	// MaxBroadcast is PostgreSQL's limit on a notification, in bytes.
-	MaxBroadcast = 7999
 )
 
 // Shared reports whether other nodes may be using the database too.
@@ -114,10 +110,18 @@ func (n *Node) Join(ctx context.Context) error {
 				return
 			case <-ticks:
 				_ = n.beat(joined) // if it keeps failing, the other nodes take over
+				n.remind(joined)
 			}
 		}
 	})
 	return n.queue.Start(joined)
+}
+
+// Rest leaves the queue to the other nodes, while this one finishes what it has begun.
+func (n *Node) Rest() {
+	ctx, cancel := context.WithTimeout(context.Background(), lease/2)
+	defer cancel()
+	_ = n.queue.Stop(ctx) // a job that it still takes is made again by a sweep
 }
 
 // Leave hands the node's unfinished runs to the others. Call it once it advances none.
@@ -127,15 +131,15 @@ func (n *Node) withdraw() error {
 	if n.stop == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lease/2)
-	defer cancel()
-	err := n.queue.Stop(ctx)
+	n.Rest()
 	n.stop()
 	n.background.Wait()
-	if _, deleteErr := n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE id = $1", n.ID); deleteErr != nil {
-		return errors.Join(err, deleteErr)
+	ctx, cancel := context.WithTimeout(context.Background(), lease/2)
+	defer cancel()
+	if _, err := n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE id = $1", n.ID); err != nil {
+		return err
 	}
-	return errors.Join(err, n.sweep(ctx))
+	return n.sweep(ctx)
 }
 
 func (n *Node) beat(ctx context.Context) error {
@@ -144,6 +148,16 @@ func (n *Node) beat(ctx context.Context) error {
 	_, err := n.db.writes.ExecContext(ctx, "INSERT INTO nodes (id, alive_until) VALUES ($1, now() + make_interval(secs => $2))"+
 		" ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until", n.ID, lease.Seconds())
 	return err
+}
+
+// remind wakes the runs that this node holds, which no sweep looks at. It may have taken one in a write whose answer was lost.
+func (n *Node) remind(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, heartbeat)
+	defer cancel()
+	held, _ := listAll(ctx, n.db, scanValue[string], "SELECT id FROM runs WHERE wake_at <> 0 AND wake_at <= $1 AND holder = $2", micros(time.Now()), n.ID) // else next time
+	for _, id := range held {
+		n.participant.Advance(id)
+	}
 }
 
 // living is a condition on a row of nodes. Just after the database has started, no node could have shown that it lives.
@@ -175,58 +189,7 @@ func (n *Node) sweep(ctx context.Context) error {
 		_, err = n.queue.InsertMany(ctx, orphans)
 	}
 	if err == nil {
-		_, err = n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE alive_until < now() - interval '1 hour'; DELETE FROM allowances WHERE full_at < now()")
+		_, err = n.db.writes.ExecContext(ctx, "DELETE FROM nodes WHERE NOT "+living+"; DELETE FROM allowances WHERE full_at < now()")
 	}
 	return err
-}
-
-// Broadcast sends messages of at most MaxBroadcast bytes, in order, to the nodes that are listening now.
-func (n *Node) Broadcast(ctx context.Context, messages []string) error {
-	ctx, cancel := context.WithTimeout(ctx, lease/2)
-	defer cancel()
-	_, err := n.db.writes.ExecContext(ctx, "SELECT set_config('synchronous_commit', 'off', TRUE), pg_notify($1, message) FROM unnest(CAST($2 AS TEXT[])) message", n.postgres.channel, messages)
-	return err
-}
-
-func (n *Node) listener(ctx context.Context) (*pgx.Conn, error) {
-	conn, err := pgx.ConnectConfig(ctx, n.postgres.config)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.Exec(ctx, "LISTEN "+n.postgres.channel); err != nil {
-		return nil, errors.Join(err, conn.Close(ctx))
-	}
-	return conn, nil
-}
-
-func (n *Node) listen(ctx context.Context, conn *pgx.Conn) {
-	for ctx.Err() == nil {
-		if conn == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(heartbeat / 8):
-			}
-			if conn, _ = n.listener(ctx); conn != nil { // else it is tried again
-				n.participant.Missed()
-			}
-			continue
-		}
-		quiet, cancel := context.WithTimeout(ctx, lease)
-		notification, err := conn.WaitForNotification(quiet)
-		cancel()
-		if err == nil {
-			n.participant.Hear(notification.Payload)
-		} else if ping(ctx, conn) != nil {
-			_, conn = conn.Close(ctx), nil // it is broken already
-		}
-	}
-	if conn != nil {
-		_ = conn.Close(ctx) // nothing can be lost
-	}
-}
-
-func ping(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, lease/2)
-	defer cancel()
-	return conn.Ping(ctx)
 }

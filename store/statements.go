@@ -99,10 +99,17 @@ func withoutFutureCancel(ctx context.Context) context.Context {
 // storable replaces what PostgreSQL's text cannot hold. JSON, which digests cover, never has it.
 func (s *statements) storable(args []any) []any {
 	for i, arg := range args {
-		if text, ok := arg.(string); ok && s.plain && (!utf8.ValidString(text) || strings.ContainsRune(text, 0)) {
+		if text, ok := arg.(string); ok && s.plain && storableText(text) != text {
 			args = slices.Clone(args)
-			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+			args[i] = storableText(text)
 		}
 	}
 	return args
+}
+
+func storableText(text string) string {
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return strings.ReplaceAll(text, "\x00", "\uFFFD")
 }

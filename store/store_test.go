@@ -15,16 +15,23 @@ import (
 	"go.uber.org/goleak"
 
 	"signoff/store"
+	"signoff/store/storetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func open(t *testing.T, dir string) *store.DB {
 	t.Helper()
-	db, err := store.Open(t.Context(), dir)
+	db, err := storetest.Open(t, dir)
 	want(t, err, nil)
 	t.Cleanup(func() { want(t, db.Close(), nil) })
 	return db
+}
+
+func onSQLiteOnly(t *testing.T) {
+	if storetest.Shared() {
+		t.Skip("this is about SQLite")
+	}
 }
 
 func want(t *testing.T, err, kind error) {
@@ -40,6 +47,7 @@ func exec(t *testing.T, db *store.DB, query string) {
 }
 
 func TestAFolderHasOneUserAtATime(t *testing.T) {
+	onSQLiteOnly(t)
 	dir := filepath.Join(t.TempDir(), "an odd?name#100%")
 	db := open(t, dir)
 	for range 2 {
@@ -52,6 +60,7 @@ func TestAFolderHasOneUserAtATime(t *testing.T) {
 }
 
 func TestTheDatabaseIsDurableAndPrivate(t *testing.T) {
+	onSQLiteOnly(t)
 	dir := t.TempDir()
 	db := open(t, dir)
 	for pragma, setting := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "auto_vacuum": "2"} {
@@ -69,6 +78,7 @@ func TestTheDatabaseIsDurableAndPrivate(t *testing.T) {
 }
 
 func TestANewerOrBrokenDatabaseIsRefused(t *testing.T) {
+	onSQLiteOnly(t)
 	newer, broken := t.TempDir(), t.TempDir()
 	db := open(t, newer)
 	exec(t, db, "INSERT INTO engine_migrations (version_id, is_applied) VALUES (9999, TRUE)")

@@ -3,8 +3,10 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -47,7 +49,9 @@ func (m *Monitor) Run(ctx context.Context) {
 	changes := m.engine.Subscribe(agents.TopicRuns, agents.TopicApprovals)
 	defer changes.Close()
 	reading := context.WithoutCancel(ctx)
-	defer func() { m.report(reading, time.Now()) }()
+	if !m.db.Shared() { // else another node, or the next start, reports it
+		defer func() { m.report(reading, time.Now()) }()
+	}
 	for {
 		until := time.Now()
 		select {
@@ -65,11 +69,7 @@ func (m *Monitor) Run(ctx context.Context) {
 }
 
 func (m *Monitor) report(ctx context.Context, until time.Time) {
-	cards, err := m.db.ApprovalsClosed(ctx, m.seen, until)
-	var runs []store.Run
-	if err == nil {
-		runs, err = m.db.RunsEnded(ctx, m.seen, until)
-	}
+	cards, runs, err := m.take(ctx, until)
 	if err != nil {
 		slog.Warn("recent activity could not be read, and will be logged later", "error", err)
 		return
@@ -83,6 +83,28 @@ func (m *Monitor) report(ctx context.Context, until time.Time) {
 		m.runs.WithLabelValues(run.Kind, run.Status).Observe(took)
 		slog.Info("a run ended", "run", run.ID, "status", run.Status, "kind", run.Kind, "agent", run.Agent, "origin", run.Origin, "owner", run.Owner, "at", run.EndedAt, "seconds", took)
 	}
+}
+
+// take reads what has yet to be reported. Nodes share one mark, so that only one of them counts and logs each thing.
+func (m *Monitor) take(ctx context.Context, until time.Time) (cards []store.Approval, runs []store.Run, err error) {
+	const name = "monitor"
+	var mark time.Time
+	if m.db.Shared() {
+		if mark, err = m.db.Mark(ctx, name); err != nil || !mark.Before(until) {
+			return nil, nil, err
+		}
+	}
+	since := cmp.Or(mark, m.seen)
+	if cards, err = m.db.ApprovalsClosed(ctx, since, until); err == nil {
+		runs, err = m.db.RunsEnded(ctx, since, until)
+	}
+	if err == nil && m.db.Shared() {
+		err = m.db.Write(ctx, func(tx *store.Tx) error { return tx.MoveMark(name, mark, until) })
+	}
+	if errors.Is(err, store.ErrConflict) {
+		return m.take(ctx, until)
+	}
+	return cards, runs, err
 }
 
 func (m *Monitor) cardClosed(row store.Approval) {

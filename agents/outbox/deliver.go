@@ -22,6 +22,11 @@ const (
 
 // deliver sends all that is due for a channel as one message.
 func (o *Outbox) deliver(ctx context.Context, channel, baseURL string) error {
+	if o.db.Shared() { // the gap holds for all nodes together
+		if allowed, err := o.db.Allow(ctx, "outbox "+channel, 1, o.routes.Load().Gap); !allowed {
+			return err
+		}
+	}
 	notices, err := o.claim(ctx, channel)
 	if err != nil || len(notices) == 0 {
 		return err

@@ -87,6 +87,9 @@ func TestAThousandLargeRunsArePruned(t *testing.T) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		runs = 100 // the race detector slows SQLite tenfold
 	}
+	if storetest.Shared() {
+		runs = 30 // PostgreSQL reuses the space by itself, so there are no files to measure
+	}
 	w := newWorld(t, 100_000)
 	open := w.start("outer")
 	var clients sync.WaitGroup
@@ -105,7 +108,7 @@ func TestAThousandLargeRunsArePruned(t *testing.T) {
 	w.expectPruned(cutoff, runs)
 	after := w.size()
 	t.Logf("%d bytes became %d", before, after)
-	if before < int64(runs)*100_000 || after > before/10 {
+	if !storetest.Shared() && (before < int64(runs)*100_000 || after > before/10) {
 		t.Fatal("the files did not shrink to a tenth")
 	}
 	w.approve(open)

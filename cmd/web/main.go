@@ -46,6 +46,7 @@ type commandLine struct {
 	Approvals  approvalsCommand      `cmd:"" help:"List the open cards, or decide one."`
 	Schema     schemaCommand         `cmd:"" help:"Print the JSON Schema of agent or workflow files, for editors."`
 	Backup     backupCommand         `cmd:"" help:"Copy the data folder, even while Signoff serves."`
+	Copy       copyCommand           `cmd:"" help:"Copy a stopped SQLite installation to the PostgreSQL database of --database."`
 	Eval       evalCommand           `cmd:"" help:"Measure how often a model gets tasks right."`
 	Completion completion.Completion `cmd:"" help:"Print how to set up completion in a shell."`
 	Version    versionCommand        `cmd:"" help:"Print the version."`

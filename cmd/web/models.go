@@ -10,6 +10,7 @@ import (
 	"signoff/agents/llm"
 	"signoff/agents/llm/ollama"
 	"signoff/agents/llm/openai"
+	"signoff/agents/llm/pool"
 	"signoff/agents/spec"
 	"signoff/agents/tool/secret"
 	"signoff/cmd/web/config"
@@ -38,6 +39,13 @@ func (m *modelServers) update(c *config.Config, defaultModel string) (map[string
 		if !strings.Contains(entry.URL, "${{") { // a secret may have changed
 			clients[entry] = client
 		}
+	}
+	for name, names := range c.Pools {
+		members := map[string]llm.Server{}
+		for _, member := range names {
+			members[member] = byName[member]
+		}
+		byName[name] = pool.New(members)
 	}
 	m.clients = clients
 	return byName, nil

@@ -78,15 +78,17 @@ func New(t testing.TB, script llmtest.Script) *Server {
 	t.Helper()
 	s := &Server{t: t, token: Token, Data: t.TempDir(), Project: t.TempDir(), Model: llmtest.New(script)}
 	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SIGNOFF_TOKEN=" + Token, "OLLAMA_HOST=" + s.Model.Ollama(t)}
-	t.Cleanup(func() {
-		s.Kill()
-		if log := s.log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
-			t.Errorf("the server crashed or raced:\n%s", log)
-		} else if t.Failed() {
-			t.Logf("the server's log:\n%s", log)
-		}
-	})
+	t.Cleanup(s.finish)
 	return s
+}
+
+func (s *Server) finish() {
+	s.Kill()
+	if log := s.log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") {
+		s.t.Errorf("the server crashed or raced:\n%s", log)
+	} else if s.t.Failed() {
+		s.t.Logf("the server's log:\n%s", log)
+	}
 }
 
 // Write puts a file in the data folder.

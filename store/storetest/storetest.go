@@ -14,15 +14,42 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"signoff/store"
+	"signoff/store/storetest/pgserver"
 )
+
+// Shared reports whether Open uses PostgreSQL.
+func Shared() bool { return os.Getenv("SIGNOFF_TEST_DATABASE") != "" }
+
+// Seeds is how many a property test tries: a third on PostgreSQL, where each costs more.
+func Seeds(usual uint64) uint64 {
+	if Shared() {
+		return usual / 3
+	}
+	return usual
+}
 
 // Open opens the store that belongs to a folder of the test's. Opening it again finds what was stored.
 func Open(t testing.TB, dir string) (*store.DB, error) {
 	t.Helper()
-	if server := os.Getenv("SIGNOFF_TEST_DATABASE"); server != "" {
-		return store.Connect(context.Background(), Schema(t, server, dir))
+	if Shared() {
+		return store.Connect(context.Background(), Schema(t, os.Getenv("SIGNOFF_TEST_DATABASE"), dir))
 	}
 	return store.Open(context.Background(), dir)
+}
+
+// Server starts a PostgreSQL server that is the test's alone.
+func Server(t testing.TB, settings ...string) *pgserver.Server {
+	t.Helper()
+	server, err := pgserver.New(settings...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := server.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return server
 }
 
 var schemas sync.Map

@@ -91,7 +91,7 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 				servers = append(servers, model.Name)
 			}
 		}
-		if trusted && !slices.Contains(servers, server) {
+		if trusted && !slices.Contains(servers, server) && c.Pools[server] == nil {
 			unknown("model server", server, servers, agent.ModelLine())
 		}
 	}

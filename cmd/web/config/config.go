@@ -45,6 +45,8 @@ type Config struct {
 	// File is where the configuration is, or would be.
 	File    string
 	Secrets *secret.Set
+	// Pools gives the servers of each pool under models.
+	Pools map[string][]string
 	// Models and Commands are in written order, and Tools holds each Command's tool,
 	// then http_request if a host is allowed, and notify if there is a channel.
 	Models   []Model

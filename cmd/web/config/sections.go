@@ -72,7 +72,13 @@ func (l *Loader) readSecrets(c *Config, section *spec.Node) {
 
 func readModels(c *Config, section *spec.Node) {
 	const smallestContext = 256
+	var pools []*spec.Node
+	servers := []string{APIOllama}
 	for _, entry := range section.Entries() {
+		if isPool(entry) {
+			pools = append(pools, entry)
+			continue
+		}
 		fields := entry.Fields("api", "url", "key", "context", "concurrency")
 		m := Model{
 			Name: entry.Key, API: fields["api"].Text(), URL: fields["url"].Text(), Key: fields["key"].Text(),
@@ -99,7 +105,11 @@ func readModels(c *Config, section *spec.Node) {
 		if err := c.Secrets.Check(m.Key); err != nil {
 			fields["key"].Errorf("key: %v", err)
 		}
-		c.Models = append(c.Models, m)
+		c.Models, servers = append(c.Models, m), append(servers, m.Name)
+	}
+	c.Pools = map[string][]string{}
+	for _, entry := range pools {
+		readPool(c, entry, servers)
 	}
 }
 

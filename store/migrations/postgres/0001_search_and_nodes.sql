@@ -23,3 +23,8 @@ CREATE UNLOGGED TABLE allowances (
     name    TEXT PRIMARY KEY,
     full_at TIMESTAMPTZ NOT NULL
 );
+
+CREATE TABLE marks (
+    name TEXT PRIMARY KEY,
+    at   BIGINT NOT NULL
+);

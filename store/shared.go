@@ -18,3 +18,15 @@ func (db *DB) Allow(ctx context.Context, key string, burst int, gap time.Duratio
 	}
 	return allowed, err
 }
+
+// Mark is how far the nodes of a Shared database have come with a common task, or zero.
+func (db *DB) Mark(ctx context.Context, name string) (at time.Time, err error) {
+	err = db.QueryRow(ctx, "SELECT coalesce(max(at), 0) FROM marks WHERE name = $1", name).Scan(instant{&at})
+	return at, err
+}
+
+// MoveMark returns ErrConflict if another node has moved the mark from previous.
+func (tx *Tx) MoveMark(name string, previous, to time.Time) error {
+	return tx.changeOne(ErrConflict, "INSERT INTO marks (name, at) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET at = $2 WHERE marks.at = $3",
+		name, micros(to), micros(previous))
+}
