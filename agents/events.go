@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"signoff/agents/llm"
 	"signoff/agents/plan"
-	"signoff/agents/workflow"
 	"signoff/store"
 )
 
@@ -185,98 +183,5 @@ func (r *Run) updateStatus() {
 		r.Status = string(Running)
 	default:
 		r.Status = string(Waiting)
-	}
-}
-
-func (d *Definition) apply(r *Run, _ *Step, _ *Event) {
-	if r.Definition = *d; d.Bundle != nil {
-		r.flow, r.Shared, r.decoded = &lane{nodes: r.Workflow().Steps}, d.Shared, workflow.Decoded{}
-	}
-}
-
-type runStopping struct {
-	Reason string `json:"reason"`
-	// As is the status that the run will end with.
-	As Status `json:"as"`
-}
-
-func (c *runStopping) apply(r *Run, _ *Step, e *Event) { r.stopping, e.Reason = c, c.Reason }
-
-type runEnded struct {
-	Status Status          `json:"status"`
-	Output json.RawMessage `json:"output,omitempty"`
-	Error  string          `json:"error,omitempty"`
-}
-
-func (c *runEnded) apply(r *Run, _ *Step, e *Event) {
-	r.Status, r.Output, r.Error, r.EndedAt = string(c.Status), c.Output, c.Error, e.At
-	e.Status, e.Reason = c.Status, c.Error
-	r.abandonExchange()
-}
-
-func (t *Trimmed) apply(r *Run, _ *Step, _ *Event) { r.Trimmed = *t }
-
-type modelAsked struct {
-	Role   plan.Role `json:"role"`
-	Model  string    `json:"model"`
-	Prompt string    `json:"prompt"`
-}
-
-func (c *modelAsked) apply(r *Run, _ *Step, e *Event) {
-	r.abandonExchange()
-	e.Exchange = &Exchange{Seq: e.Seq, Role: c.Role, Model: c.Model, Stage: len(r.Proposals), StartedAt: e.At, prompt: c.Prompt}
-	r.Exchanges = append(r.Exchanges, e.Exchange)
-}
-
-// abandonExchange closes a request whose reply a crash kept from the journal.
-func (r *Run) abandonExchange() {
-	if last := lastOf(r.Exchanges); last != nil && last.EndedAt.IsZero() {
-		last.Error, last.EndedAt = "Signoff stopped before the reply came", last.StartedAt
-	}
-}
-
-type modelReplied struct {
-	Reply llm.Reply `json:"reply"`
-	Error string    `json:"error,omitempty"`
-}
-
-func (c *modelReplied) apply(r *Run, _ *Step, e *Event) {
-	e.Exchange = lastOf(r.Exchanges)
-	e.Exchange.Reply, e.Exchange.Error, e.Exchange.EndedAt = c.Reply, c.Error, e.At
-}
-
-type planReviewed struct{ plan.Review }
-
-func (c *planReviewed) apply(r *Run, _ *Step, e *Event) {
-	e.Review = &c.Review
-	if last := lastOf(r.Exchanges); last != nil {
-		last.Reviews = append(last.Reviews, c.Review)
-	}
-}
-
-type callsProposed struct {
-	Text       string         `json:"text,omitempty"`
-	Steps      []proposedStep `json:"steps"`
-	Objections []string       `json:"objections,omitempty"`
-}
-
-type proposedStep struct {
-	ID       string    `json:"id"`
-	Sentence string    `json:"sentence"`
-	ReadOnly bool      `json:"read_only,omitempty"`
-	Call     plan.Call `json:"call"`
-}
-
-func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
-	e.Proposal = &Proposal{Text: c.Text, Objections: c.Objections}
-	for _, p := range c.Steps {
-		e.Proposal.Steps = append(e.Proposal.Steps, &Step{
-			ID: p.ID, Status: Pending, Sentence: p.Sentence, ReadOnly: p.ReadOnly,
-			Call: p.Call, Proposed: p.Call.Args, Args: p.Call.Args,
-		})
-	}
-	r.Proposals = append(r.Proposals, e.Proposal)
-	for _, s := range e.Proposal.Steps {
-		r.addStep(s)
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
-	"signoff/agents/plan"
 	"signoff/agents/policy"
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
@@ -131,48 +129,6 @@ func (j *journal) describeBegun(node *workflow.Step, begun *stepBegun) {
 	case workflow.Compute, workflow.Function:
 		begun.Sentence = "Work out " + node.ID
 	}
-}
-
-// sourcesOf says where each value of a workflow's call came from. An agent's answer is a model's own.
-func (r *Run) sourcesOf(s *Step, t *tool.Tool) map[string]plan.Source {
-	sources := map[string]plan.Source{}
-	for _, field := range t.Params.Fields(objectOf(s.Call.Args)) {
-		if field.Value != nil && len(field.Path) > 0 {
-			sources[field.Path.String()] = r.sourceOf(s.lane, s.Node.Input.UsesAt(field.Path))
-		}
-	}
-	return sources
-}
-
-func (r *Run) sourceOf(l *lane, uses workflow.Uses) plan.Source {
-	var fromModel func(l *lane, uses workflow.Uses) bool
-	visited := map[*Step]bool{}
-	fromModel = func(l *lane, uses workflow.Uses) bool {
-		inputs := make([]*Step, 0, len(uses.Steps)+1)
-		for _, id := range uses.Steps {
-			inputs = append(inputs, r.find(l, id))
-		}
-		if round := l.round(); uses.Other && round != nil {
-			inputs = append(inputs, round.owner)
-		}
-		return slices.ContainsFunc(inputs, func(s *Step) bool {
-			if s == nil || visited[s] {
-				return false
-			}
-			visited[s] = true
-			passedOn := s.Node.Kind == workflow.Compute || s.Node.Kind == workflow.ForEach
-			return s.Node.Kind == workflow.Agent || passedOn && fromModel(s.lane, s.Node.Input.UsesAt(nil))
-		})
-	}
-	switch {
-	case fromModel(l, uses):
-		return plan.FromModel
-	case uses.Steps != nil || uses.Other:
-		return plan.FromResult
-	case uses.Input:
-		return plan.FromPerson
-	}
-	return plan.FromWorkflow
 }
 
 // round is the nearest lane, from l outwards, that is a round of a loop.

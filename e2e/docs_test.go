@@ -49,9 +49,10 @@ func TestEachGuaranteeNamesATestThatExists(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 	notInAnchors := regexp.MustCompile(`[^a-z0-9 _-]`)
 	for name, page := range manual(t) {
-		for _, match := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(page, -1) {
+		for _, match := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(code.ReplaceAllString(page, ""), -1) {
 			target := map[bool]string{true: name, false: filepath.Join(filepath.Dir(name), match[1])}[match[1] == ""]
 			content, err := os.ReadFile(target)
 			found := match[2] == ""

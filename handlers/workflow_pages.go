@@ -31,7 +31,7 @@ type workflowPages struct {
 func (s *Server) MountWorkflowPages(files Definitions) {
 	p := &workflowPages{Server: s, files: files}
 	s.Link(views.Link{Path: "/workflows", Label: "Workflows", Icon: "flow"})
-	s.Link(views.Link{Path: "/agents", Label: "Agents", Icon: "shield", Role: store.Admin})
+	s.Link(views.Link{Path: "/agents", Label: "Agents", Icon: "agent", Role: store.Admin})
 	s.Page("/workflows", p.listPage)
 	s.Page("/workflows/:name", p.workflowPage)
 	s.Action("/workflows/:name/run", func(c echo.Context) (Done, error) {

@@ -20,6 +20,7 @@ function setUp(form, box, picker) {
   const showFiles = () => {
     const names = [...(picker.files ?? [])].map((file) => file.name);
     document.getElementById("attached")?.replaceChildren(names.join(", ") || "Attach");
+    document.body.classList.toggle("attaching", names.length > 0);
   };
   /** @param {File[]} files */
   const attach = (files) => {
@@ -32,6 +33,12 @@ function setUp(form, box, picker) {
   box.value ||= sessionStorage.getItem(draftKey()) ?? "";
   box.addEventListener("input", saveDraft);
   picker.addEventListener("change", showFiles);
+  form.addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element) || !target.closest("#detach")) return;
+    picker.value = "";
+    showFiles();
+    box.focus();
+  });
   completeSkills(form, box);
   box.addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;

@@ -23,9 +23,9 @@ func span(d time.Duration) string {
 	case d < time.Minute:
 		return fmt.Sprintf("%.1f s", d.Seconds())
 	case d < time.Hour:
-		return fmt.Sprintf("%d min %d s", int(d.Minutes()), int(d.Seconds())%60)
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", int(d.Minutes()), int(d.Seconds())%60), " 0 s")
 	default:
-		return fmt.Sprintf("%d h %d min", int(d.Hours()), int(d.Minutes())%60)
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", int(d.Hours()), int(d.Minutes())%60), " 0 min")
 	}
 }
 
@@ -36,9 +36,10 @@ func between(start, end time.Time) string {
 	return span(end.Sub(start))
 }
 
-// Capital starts a text with a capital, as the engine's messages do not.
+// Capital starts a text with a capital, as the engine's messages do not. A file's or a tool's name keeps its case.
 func Capital(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' {
+	word, _, _ := strings.Cut(text, " ")
+	if word == "" || word[0] < 'a' || word[0] > 'z' || strings.ContainsAny(strings.TrimSuffix(word, "."), "./_") {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]

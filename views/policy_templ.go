@@ -457,7 +457,7 @@ func actionInWords(action policy.Action, terms policy.Terms) string {
 		words += ", not the asker"
 	}
 	if terms.Expires > 0 {
-		words += ", within " + terms.Expires.String()
+		words += ", within " + span(terms.Expires)
 	}
 	return words
 }

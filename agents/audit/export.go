@@ -1,17 +1,16 @@
 package audit
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"signoff/agents/tool"
+	"signoff/agents/tool/sheet"
 )
 
 // WriteJSONLines writes each entry as one line.
@@ -34,34 +33,21 @@ var heading = []string{
 	"proposed", "shown", "decisions", "ran_at", "attempts", "args", "status", "output", "error", "pruned",
 }
 
-// A spreadsheet evaluates a cell that starts with one of these signs. Where it splits at
-// semicolons or tabs, a cell starts after each of those, and after a line break.
-var formula = regexp.MustCompile(`(^|[;\t\r\n])([ "]*)([=+\-@＝＋－＠])`)
-
 // WriteCSV writes each entry as one row, in which no cell is a live formula.
 func WriteCSV(to io.Writer, entries iter.Seq2[Entry, error]) error {
-	// Without a byte-order mark, Excel does not read the file as UTF-8.
-	if _, err := io.WriteString(to, "\ufeff"); err != nil {
-		return err
-	}
-	out := csv.NewWriter(to)
-	if err := out.Write(heading); err != nil {
+	out, err := sheet.NewWriter(to, heading)
+	if err != nil {
 		return err
 	}
 	for entry, err := range entries {
+		if err == nil {
+			err = out.Write(entry.cells())
+		}
 		if err != nil {
 			return err
 		}
-		cells := entry.cells()
-		for i, cell := range cells {
-			cells[i] = formula.ReplaceAllString(cell, "$1$2'$3")
-		}
-		if err := out.Write(cells); err != nil {
-			return err
-		}
 	}
-	out.Flush()
-	return out.Error()
+	return out.Flush()
 }
 
 func (e Entry) cells() []string {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"signoff/agents/tool/sheet"
 )
 
 // column is what a column of a file means.
@@ -134,7 +136,7 @@ func (h header) customer(cells []string) (Customer, error) {
 	}
 	cell := func(c column) string {
 		if at, ok := h.at[c]; ok && at < len(cells) {
-			return defused.ReplaceAllString(strings.TrimSpace(cells[at]), "$1$2$3")
+			return sheet.Restore(strings.TrimSpace(cells[at]))
 		}
 		return ""
 	}

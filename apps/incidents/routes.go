@@ -15,7 +15,7 @@ import (
 
 // Mount adds the pages, the API and the webhook to a server.
 func (d *Desk) Mount(server *handlers.Server) {
-	server.Link(views.Link{Path: "/incidents", Label: "Incidents", Icon: "bell"})
+	server.Link(views.Link{Path: "/incidents", Label: "Incidents", Icon: "alert"})
 	server.Page("/incidents", func(c echo.Context) (views.Page, error) {
 		page, err := handlers.PageOf(c)
 		return views.Page{Title: "Incidents", Main: listPage(d.liveList(c.QueryParam("status"), page), d.liveRota())}, err
