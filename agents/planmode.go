@@ -9,6 +9,7 @@ import (
 
 	"signoff/agents/plan"
 	"signoff/agents/tool"
+	"signoff/skills"
 )
 
 // nextInPlan: steps run strictly in order. While one waits, the later ones get
@@ -103,11 +104,14 @@ func (j *journal) fillStep(s *Step) error {
 	})
 }
 
-// concludePlan asks a model for the closing words only if the plan ended by reading something.
+// concludePlan asks a model for the closing words only if the plan ended by reading something, or with a script.
 func (j *journal) concludePlan(*Step) error {
 	steps := lastOf(j.run.Proposals).Steps
 	last := lastOf(steps)
-	if j.run.Definition.Agent.Output != nil || last.ReadOnly && last.Status == Succeeded {
+	if len(j.run.Steps) == len(steps) && !slices.ContainsFunc(steps, func(s *Step) bool { return s.Call.Tool != skills.ReadTool || s.Status != Succeeded }) {
+		return j.followSkill()
+	}
+	if j.run.Definition.Agent.Output != nil || (last.ReadOnly || last.Call.Tool == skills.ScriptTool) && last.Status == Succeeded {
 		return j.answer()
 	}
 	done := len(slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return s.Status != Succeeded }))
@@ -121,6 +125,21 @@ func (j *journal) concludePlan(*Step) error {
 	default:
 		return j.endWithText(fmt.Sprintf("Done: all %d steps ran.", done))
 	}
+}
+
+// followSkill plans once more, after a first plan that only chose skills. No result
+// but their instructions has reached the model, so none can have added a step.
+func (j *journal) followSkill() error {
+	var made plan.Plan
+	return j.consult(func(ctx context.Context, session *plan.Session) (err error) {
+		made, err = session.FollowSkill(ctx)
+		return err
+	}, func() error {
+		if len(made.Steps) == 0 {
+			return j.answer()
+		}
+		return j.propose("", made.Steps, made.Objections)
+	})
 }
 
 func (j *journal) answer() error {

@@ -18,6 +18,9 @@ const (
 	mostRelevant     = 8
 )
 
+// ReadTool is the tool by which a model chooses a skill from the catalogue.
+const ReadTool = toolRead
+
 type allowedKey struct{}
 
 // WithAllowed limits the catalogue, /name and the tools to the named skills. With
@@ -90,8 +93,15 @@ func nameLine(name, description string) string { return "- " + name + ": " + des
 
 // callLine spells the call out, since a small model takes a bare name for a tool's.
 func callLine(name, description string) string {
-	return fmt.Sprintf(`- %s {"name": %q, "arguments": {"name": %q}}`+"\n", description, toolRead, name)
+	return "- " + description + " " + readCall(name) + "\n"
 }
+
+func readCall(name string) string {
+	return fmt.Sprintf(`{"name": %q, "arguments": {"name": %q}}`, toolRead, name)
+}
+
+// Lists reports whether a prompt with a catalogue in it offers the skill to be read.
+func Lists(prompt, name string) bool { return strings.Contains(prompt, readCall(name)+"\n") }
 
 // list gives a line for each skill until room, in bytes, runs out.
 func list(skills []*Skill, word func(name, description string) string, longest, room int) (lines string, all bool) {

@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,12 +25,9 @@ func (s *Session) request(more ...llm.Message) llm.Request {
 }
 
 func (s *Session) ask(ctx context.Context, role Role, req llm.Request) (llm.Reply, error) {
-	req.Exact = role != Assistant || req.Format != nil
-	reply, err := s.Ask(ctx, role, req)
-	if err != nil {
-		return reply, fmt.Errorf("ask the %s: %w", role, err)
-	}
-	return reply, nil
+	// Sampling garbles arguments, so only a reply that can hold none is left to chance.
+	req.Exact = role != Assistant || req.Format != nil || len(req.Tools) > 0
+	return s.Ask(ctx, role, req)
 }
 
 func (s *Session) tool(name string) *tool.Tool {

@@ -30,20 +30,20 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 	args, err := tool.DecodeArgs(proposed.Args)
 	switch {
 	case t == nil:
-		call.Problem = fmt.Sprintf("There is no tool named %q. %s", proposed.Name, c.toolNames())
+		call.Problem, call.invalid = fmt.Sprintf("There is no tool named %q. %s", proposed.Name, c.toolNames()), true
 		return call
 	case proposed.Fault != "":
 		call.Problem = fmt.Sprintf("The call to %s cannot run: %s.", t.Name, strings.TrimSuffix(proposed.Fault, "."))
 		return call
 	case err != nil:
-		call.Problem = misfit(t, err)
+		call.Problem, call.invalid = misfit(t, err), true
 		return call
 	}
 	tidy(t, args)
 	c.respell(t, args, settled)
 	call.Args = encode(args)
 	if unknown := unknownParams(t, args, settled); len(unknown) > 0 {
-		call.Problem = noSuchParams(t, unknown)
+		call.Problem, call.invalid = noSuchParams(t, unknown), true
 		return c.withSources(t, call)
 	}
 
@@ -54,7 +54,7 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 	call.Args = encode(args)
 	if call.Question == "" {
 		if whole, err = t.Params.Check(call.Args); err != nil {
-			call.Problem = misfit(t, err)
+			call.Problem, call.invalid = misfit(t, err), true
 			return c.withSources(t, call)
 		}
 		call.Args = whole

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"signoff/agents/llm"
@@ -27,12 +28,16 @@ type draft struct {
 	capped bool
 	// repeated reports that it proposed a write that has already succeeded.
 	repeated bool
+	// byParts reports that a clause of the request was asked for alone.
+	byParts bool
 }
 
 // planner works on one request.
 type planner struct {
 	checker
 	past past
+	// following is set once the chosen skills have been read.
+	following bool
 }
 
 // compose drafts a plan. A native turn stops where it needs a result, so each
@@ -51,12 +56,26 @@ func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, erro
 		if len(d.steps) == 0 && len(calls) == 0 {
 			d.text = text
 		}
-		if len(d.steps) == before || d.capped || !p.NativeTools {
+		if len(d.steps) == before || d.capped || !p.NativeTools || p.finished(d) {
 			return d, nil
 		}
 	}
 	d.capped = true
 	return d, nil
+}
+
+// enumeration is a sign that a request may hold more than one job.
+var enumeration = regexp.MustCompile(`(?i)[,;&\n]|[.?!]\s|\b(?:and|then|each|every|all|both)\b`)
+
+// finished reports that asking for more would only cost time: the model waits for
+// no read and has left nothing of the request over, and either it makes several
+// calls at once or the request is plainly one job.
+func (p planner) finished(d draft) bool {
+	last := d.steps[len(d.steps)-1]
+	if p.reads(last) || hasProblem(last) || len(d.steps) < len(p.clauses()) || len(p.unused(d)) > 0 {
+		return false
+	}
+	return d.several || p.following || !enumeration.MatchString(p.Request) && !p.baseless(last)
 }
 
 func (p planner) propose(ctx context.Context, after []llm.Message) (string, []llm.Call, error) {
@@ -94,6 +113,7 @@ func (p planner) extend(ctx context.Context, d *draft, calls []llm.Call) error {
 			return err
 		case p.past.did(p.Session, step):
 			d.repeated = true
+		case p.following && readsSkill(step):
 		case exhausted && p.rehashes(step, d.steps[:earlier]):
 		case !slices.ContainsFunc(d.steps, step.equals):
 			d.steps, d.calls = append(d.steps, step), append(d.calls, call)

@@ -117,10 +117,10 @@ func (p planner) leaveOpen(t *tool.Tool, step Call, open []Open) Call {
 		delete(args, o.Param)
 		probe[o.Param] = true
 	}
-	step.Args, step.Question, step.Problem = encode(args), "", ""
+	step.Args, step.Question, step.Problem, step.invalid = encode(args), "", "", false
 	step.LeftOut = slices.DeleteFunc(step.LeftOut, func(v Value) bool { return isOpen(paramOf(v.Path)) })
 	if unknown := unknownParams(t, probe, nil); len(unknown) > 0 {
-		step.Problem = noSuchParams(t, unknown)
+		step.Problem, step.invalid = noSuchParams(t, unknown), true
 		return p.withSources(t, step)
 	}
 	// A value that is missing or does not fit is one more for the executor.

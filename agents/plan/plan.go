@@ -83,6 +83,9 @@ type Call struct {
 	Problem string `json:"problem,omitempty"`
 	// Echo is llm.Call.Echo.
 	Echo json.RawMessage `json:"echo,omitempty"`
+
+	// invalid marks a Problem with the tool's name or schema, as against one of policy or a lost call.
+	invalid bool
 }
 
 // Value is one value of a call, by its path. Path.Set puts it back.

@@ -11,7 +11,7 @@ import (
 // checks and mends, the reviewer objects and the planner refines. The result
 // has steps or text, and never neither.
 func (s *Session) Plan(ctx context.Context) (Plan, error) {
-	p := planner{s.checker(), s.past()}
+	p := planner{checker: s.checker(), past: s.past()}
 	best, err := p.compose(ctx)
 	if err != nil {
 		return Plan{}, err
@@ -19,9 +19,30 @@ func (s *Session) Plan(ctx context.Context) (Plan, error) {
 	if len(best.steps) == 0 {
 		return p.inWords(ctx, best)
 	}
+	if best, err = p.byParts(ctx, best); err != nil {
+		return Plan{}, err
+	}
+	if question := p.missingNumber(ctx, best); question != "" {
+		return Plan{Text: question}, nil
+	}
+	return p.settle(ctx, best)
+}
+
+// settle has a draft refined, and gives no plan at all for one that still has an invalid call.
+func (p planner) settle(ctx context.Context, d draft) (Plan, error) {
+	made, err := p.refine(ctx, d)
+	if at := slices.IndexFunc(made.Steps, func(c Call) bool { return c.invalid }); at >= 0 {
+		return Plan{Text: "The model made no valid plan, so nothing has run. " + made.Steps[at].Problem +
+			" Reword the request, with every value that it needs, or choose a stronger model."}, err
+	}
+	return made, err
+}
+
+func (p planner) refine(ctx context.Context, best draft) (Plan, error) {
 	for round := 1; ; round++ {
 		objections := p.faults(best)
-		refine := len(objections) > 0
+		// Where each clause has had its own turn, to rewrite the whole mends nothing more.
+		refine := len(objections) > 0 && (!best.byParts || best.count(hasProblem) > 0)
 		objection, actionable, err := p.review(ctx, p.sentences(best))
 		if err != nil {
 			return Plan{}, err

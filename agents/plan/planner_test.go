@@ -33,7 +33,7 @@ func TestASoundPlanIsReviewedOnceOnOnePrefix(t *testing.T) {
 	made := s.plan(t)
 	equal(t, brief(made.Steps), wholeSteps())
 	equal(t, made.Objections, nil)
-	equal(t, s.roles, []plan.Role{plan.Planner, plan.Planner, plan.Reviewer})
+	equal(t, s.roles, []plan.Role{plan.Planner, plan.Reviewer})
 	equal(t, s.reviews, []plan.Review{{Round: 1, Kept: true, Draft: []string{"Run delete with names[0] Ann Lee", "Run add with people[0].name Bob Ray"}}})
 	for _, req := range s.requests {
 		equal(t, req.Messages[:2], s.Messages)
@@ -76,8 +76,9 @@ func TestAnObjectionNeedsAReason(t *testing.T) {
 func TestMendingNeverDropsAFilter(t *testing.T) {
 	const args = `{"company":"Acme","country":"Peru"}`
 	made := newSession("delete Acme in Peru", script{plan.Planner: {calls("delete", args)}, plan.Executor: {say(`{}`)}}).plan(t)
-	equal(t, brief(made.Steps), []string{"delete" + args + "!"})
-	hasObjection(t, made, "country")
+	if made.Steps != nil || !strings.Contains(made.Text, "no parameter named country") {
+		t.Errorf("got %+v", made)
+	}
 }
 
 func TestOneValueInTwoFieldsIsSettledByANarrowQuestion(t *testing.T) {
@@ -89,7 +90,7 @@ func TestOneValueInTwoFieldsIsSettledByANarrowQuestion(t *testing.T) {
 }
 
 func TestANameThatNoStepUsesSendsThePlanBack(t *testing.T) {
-	s := newSession(job, script{plan.Planner: {calls("delete", deleteAnn), done(), whole()}})
+	s := newSession("out with Ann Lee, in with Bob Ray", script{plan.Planner: {calls("delete", deleteAnn), done(), whole()}})
 	made := s.plan(t)
 	equal(t, brief(made.Steps), wholeSteps())
 	equal(t, made.Objections, nil)
@@ -112,7 +113,7 @@ func TestAWorseRevisionNeverReplacesAValidPlan(t *testing.T) {
 		"inventions": calls("delete", deleteAnn, "add", addBob, "delete", `{"city":"Rome"}`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSession(job, script{plan.Planner: {whole(), done(), revision}, plan.Reviewer: {objection("Add first.")}})
+			s := newSession(job, script{plan.Planner: {whole(), revision}, plan.Reviewer: {objection("Add first.")}})
 			made := s.plan(t)
 			equal(t, brief(made.Steps), wholeSteps())
 			hasObjection(t, made, "Add first.")
@@ -124,7 +125,7 @@ func TestAWorseRevisionNeverReplacesAValidPlan(t *testing.T) {
 func TestRefiningEndsAfterThreeRounds(t *testing.T) {
 	turned := calls("add", addBob, "delete", deleteAnn)
 	s := newSession(job, script{
-		plan.Planner:  {whole(), done(), turned, done(), whole(), done(), turned},
+		plan.Planner:  {whole(), turned, whole(), turned},
 		plan.Reviewer: {objection("One."), objection("Two."), objection("Three.")},
 	})
 	made := s.plan(t)

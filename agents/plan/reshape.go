@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"signoff/agents/tool"
@@ -38,5 +39,9 @@ func reshape(t *tool.Tool, args map[string]any) {
 		if text, _ := field.Value.(string); said.has(wordsOf(text)) {
 			delete(args, paramOf(field.Path))
 		}
+	}
+	// With every parameter given, a further one is no misnamed value, and without an effect it can do no harm.
+	if t.ReadOnly && !slices.ContainsFunc(t.Params.Fields(args), func(f tool.Field) bool { return f.Value == nil && !f.Hidden }) {
+		maps.DeleteFunc(args, func(name string, _ any) bool { return undeclared(t, name) })
 	}
 }

@@ -119,6 +119,10 @@ func (s sources) of(field tool.Field) Source {
 	return FromModel
 }
 
+func (s sources) anywhere(phrase words) bool {
+	return s[FromPerson].has(phrase) || s[FromSelection].has(phrase) || s[FromResult].has(phrase)
+}
+
 // resembles reports that the person wrote a word of the value, which is then
 // more likely miscopied than made up.
 func (s sources) resembles(value any) bool {

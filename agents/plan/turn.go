@@ -17,25 +17,39 @@ const mostRepairs = 3
 // Turn makes one chat turn. A call that the model wrote but the server lost is
 // repaired or reported, so half a job never passes for the whole.
 func (s *Session) Turn(ctx context.Context) (Turn, error) {
-	reply, err := s.ask(ctx, Assistant, s.request())
+	// After a skill has been read, words may yet give way to calls, and so are not shown as the answer.
+	role, mayAct := Assistant, s.NativeTools && s.instructed() != nil
+	if mayAct {
+		role = Executor
+	}
+	reply, err := s.ask(ctx, role, s.request())
 	if err != nil {
 		return Turn{}, err
 	}
 	turn := Turn{Text: strings.TrimSpace(reply.Text)}
 	if s.NativeTools {
-		var calls []llm.Call
-		if turn.Text, calls, err = s.read(ctx, reply); err != nil {
+		if turn.Text, turn.Calls, err = s.checked(ctx, reply); err != nil {
 			return Turn{}, err
 		}
-		c := s.checker()
-		for _, call := range calls {
-			turn.Calls = append(turn.Calls, c.check(call, nil))
+	}
+	if len(turn.Calls) == 0 && mayAct {
+		if calls := s.secondLook(ctx); len(calls) > 0 {
+			return Turn{Calls: calls}, nil
 		}
 	}
 	if len(turn.Calls) == 0 {
 		turn.Text, err = s.orSpeak(ctx, Executor, turn.Text)
 	}
 	return turn, err
+}
+
+func (s *Session) checked(ctx context.Context, reply llm.Reply) (text string, checked []Call, err error) {
+	text, calls, err := s.read(ctx, reply)
+	c := s.checker()
+	for _, call := range calls {
+		checked = append(checked, c.check(call, nil))
+	}
+	return text, checked, err
 }
 
 // stockRefusal is what a small model that is offered tools says to anything else, even a greeting.
@@ -76,6 +90,13 @@ const (
 func (s *Session) read(ctx context.Context, reply llm.Reply) (string, []llm.Call, error) {
 	inText := s.meant(reply.Text)
 	source, all := s.allCalls(reply, inText)
+	for i := range all {
+		all[i].Call = s.orSkill(all[i].Call)
+	}
+	// A small model says that no tool fits by calling the one it wishes it had, which the server drops.
+	if len(reply.Calls) == 0 && !slices.ContainsFunc(all, func(w written) bool { return s.tool(w.Name) != nil }) {
+		all = nil
+	}
 	var calls []llm.Call
 	repairs := 0
 	for i, call := range all {

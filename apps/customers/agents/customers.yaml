@@ -16,8 +16,8 @@ prompt: |-
   Remove the selected ones.
   [{"name": "delete_customers", "arguments": {"selected": true}}]
 
-  Al Poe now works at Hooli.
-  [{"name": "update_customer", "arguments": {"name": "Al Poe", "company": "Hooli"}}]
+  Al Poe now works at Hooli, and Di Fox in Oslo.
+  [{"name": "update_customer", "arguments": {"name": "Al Poe", "company": "Hooli"}}, {"name": "update_customer", "arguments": {"name": "Di Fox", "city": "Oslo"}}]
 
   Who lives in Rome?
   [{"name": "list_customers", "arguments": {"city": "Rome"}}]
