@@ -10,14 +10,15 @@ import (
 
 // InputOf gives a running tool the typed input of the agent or workflow that called
 // it, so that no model has to copy it into the arguments. It is nil outside a run.
-func (e *Engine) InputOf(ctx context.Context) (json.RawMessage, error) {
+func (e *Engine) InputOf(ctx context.Context) (input json.RawMessage, err error) {
 	runID, _, inRun := strings.Cut(tool.CallOf(ctx).Key, "/")
 	if !inRun {
 		return nil, nil
 	}
-	r, err := e.Run(ctx, runID)
-	if err != nil {
-		return nil, err
-	}
-	return r.Definition.Input, nil
+	// The journal has the input even before the run is stored.
+	err = e.withJournal(ctx, runID, func(j *journal) error {
+		input = j.run.Definition.Input
+		return nil
+	})
+	return input, err
 }

@@ -77,6 +77,7 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 	if c.caller.Origin == OriginSchedule || c.caller.Origin == OriginWebhook {
 		ctx = llm.InBackground(ctx)
 	}
+	ctx = llm.WithAffinity(ctx, cmp.Or(c.caller.ThreadID, c.caller.ID))
 	c.model = cmp.Or(c.model, e.defaultModel(ctx))
 	info, err := c.openModels(ctx, s)
 	if err != nil {
