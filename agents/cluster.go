@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"time"
 
 	"signoff/store"
 )
@@ -12,6 +13,9 @@ import (
 
 // busyNode is how many runs a node advances before it leaves new work to the queue.
 const busyNode = 256
+
+// slowWrite is well under the time in which a node can lose its runs.
+const slowWrite = 2 * time.Second
 
 // hold reports whether this node may advance the run. If it is free, or its holder is dead, it is taken:
 // with the write of what is staged, or else now, so that two nodes do not both ask the model.
@@ -31,6 +35,21 @@ func (j *journal) hold() (bool, error) {
 	}
 	err := j.commit(nil, func(*store.Tx) error { return nil })
 	return err == nil && !j.lost(), err
+}
+
+// flushAndHold is flush before an effect. If the write was slow the node may have been paused in it, and
+// a person may since have been asked whether the call happened, so it looks again whose the run is.
+func (j *journal) flushAndHold() error {
+	began := time.Now().Round(0) // the monotonic clock stops while a machine sleeps
+	if err := j.flush(); err != nil || j.engine.node == nil || time.Since(began) < slowWrite {
+		return err
+	}
+	row, err := j.engine.db.Run(j.engine.acting, j.id)
+	if err == nil && row.Holder != j.engine.node.ID {
+		j.overtaken()
+		return store.ErrStale
+	}
+	return err
 }
 
 // catchUp notices what other nodes have written.

@@ -107,7 +107,7 @@ func (j *journal) refresh(ctx context.Context) error {
 // outside stores what is staged, and then runs slow work without the lock, so that decisions
 // and cancelling stay quick. Whatever was read from the run before it has to be checked afterwards.
 func (j *journal) outside(parent context.Context, work func(ctx context.Context)) error {
-	if err := j.flush(); err != nil {
+	if err := j.flushAndHold(); err != nil {
 		return err
 	}
 	return j.unlocked(parent, work)

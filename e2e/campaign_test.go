@@ -98,7 +98,7 @@ func runCampaign(t *testing.T, nodes []*rig.Server, blows int, strike func(*rand
 	defer clients.Wait() // also when a blow fails the test
 	defer c.over.Store(true)
 	random := rand.New(rand.NewPCG(seed, 1<<63))
-	for range blows {
+	for blow := 0; blow < blows && !t.Failed(); blow++ {
 		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
 		strike(random)
 	}
@@ -158,7 +158,7 @@ func (c *campaign) work(random *rand.Rand, job string) {
 		var run rig.Run
 		switch status := c.call(random, http.MethodGet, "/runs/"+id+"?wait=1s", "", "", &run); {
 		case status != 0 && status != http.StatusOK || time.Now().After(deadline):
-			c.t.Errorf("the accepted run %s is lost or stuck: %d %+v", id, status, run)
+			c.t.Errorf("the accepted run %s is lost or stuck: %d %s", id, status, rig.JSON("run", run))
 			return
 		case run.Status == "succeeded" || run.Status == "failed" || run.Status == "cancelled":
 			c.tally(run)

@@ -49,6 +49,10 @@ func TestNodesThatStartTogetherMigrateOnceAndShareAToken(t *testing.T) {
 		equal(t, "readiness", node.As("").Do(http.MethodGet, "/readyz", "").Status, http.StatusOK)
 		equal(t, "the token", node.As(strings.TrimSpace(s.Read("token"))).Do(http.MethodGet, "/api/v1/runs", "").Status, http.StatusOK)
 	}
+	command := s.Command("approvals", "--json")
+	command.Env = slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, "SIGNOFF_ADDR=") }) // it finds the folder's server
+	output, err := command.CombinedOutput()
+	equal(t, "a command: "+string(output), err, nil)
 }
 
 func TestABrowserOnOneNodeFollowsAnother(t *testing.T) {
@@ -151,7 +155,9 @@ func TestADatabaseThatCannotBeUsedIsNamedWithoutItsPassword(t *testing.T) {
 	}
 	contains(t, refusal("postgres://postgres:hunter2@"+host+"/missing"), "missing", host)
 	database.Stop()
-	contains(t, refusal("postgres://postgres:hunter2@"+host+"/postgres"), "open the database", host)
+	for _, command := range []string{"serve", "check"} {
+		contains(t, refusal("postgres://postgres:hunter2@"+host+"/postgres", command), "open the database", host)
+	}
 	contains(t, refusal("postgres://postgres:hunter2@"+host+"/postgres", "backup"), "pg_dump")
 	for _, address := range []string{"mysql://me:hunter2@" + host, "postgres://me:hunter2%zz@" + host, "postgres://" + host + "/hunter2@" + host, "password=hunter2"} {
 		contains(t, refusal(address), "not valid")

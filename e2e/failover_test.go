@@ -5,11 +5,15 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"signoff/agents"
 	"signoff/agents/llm"
 	"signoff/agents/llm/llmtest"
 	"signoff/e2e/rig"
@@ -117,4 +121,30 @@ func TestARollingRestartLosesNothing(t *testing.T) {
 		node.Start()
 	}
 	equal(t, "calls", scaleCalls(nodes[0]), "3 3 3")
+}
+
+func TestANodePausedAsItsIntentIsStoredMakesNoCallOnceItHasLostTheRun(t *testing.T) {
+	t.Parallel()
+	nodes, database := cluster(t, withScale(rig.New(t, rig.Calls(scale(3)))), 2)
+	run := nodes[0].Ask("ops", "chat", "Scale to 3")
+	// The commit of the intent waits for a lock that this connection holds.
+	conn, err := pgx.Connect(t.Context(), database.URL)
+	equal(t, "connecting", err, nil)
+	_, err = conn.Exec(t.Context(), `SELECT pg_advisory_lock(7);
+		CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END';
+		CREATE CONSTRAINT TRIGGER linger AFTER INSERT ON events INITIALLY DEFERRED FOR EACH ROW WHEN (NEW.list LIKE '%`+string(agents.StepStarted)+`%') EXECUTE FUNCTION linger()`)
+	equal(t, "making the trigger", err, nil)
+	var deciding sync.WaitGroup
+	deciding.Go(func() { approveOn(nodes[0], run) })
+	rig.Eventually(t, "the commit began", func() bool {
+		return queryCount(t, database, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 7 AND NOT granted") > 0
+	})
+	nodes[0].Pause()
+	equal(t, "letting it through", conn.Close(t.Context()), nil)
+	rig.Eventually(t, "the step was unknown", func() bool { return nodes[1].Wait(run.ID).Steps[0].Status == "unknown" })
+	nodes[0].Resume()
+	deciding.Wait()
+	equal(t, "stopping", nodes[0].Signal(syscall.SIGTERM), nil)
+	equal(t, "the retried run", nodes[1].Decide(nodes[1].Wait(run.ID).Approvals[0], "retry").Status, "succeeded")
+	equal(t, "calls", scaleCalls(nodes[1]), "3")
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -142,11 +141,14 @@ func (n *Node) withdraw() error {
 	return n.sweep(ctx)
 }
 
+// beat moves the leases' clock on, by little more than one heartbeat at most, and renews this node's lease.
 func (n *Node) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, lease/2)
 	defer cancel()
-	_, err := n.db.writes.ExecContext(ctx, "INSERT INTO nodes (id, alive_until) VALUES ($1, now() + make_interval(secs => $2))"+
-		" ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until", n.ID, lease.Seconds())
+	_, err := n.db.writes.ExecContext(ctx, `WITH moved AS (
+			UPDATE lease_clock SET seconds = seconds + least(greatest(extract(epoch FROM now() - moved_at), 0), $3), moved_at = now() RETURNING seconds
+		) INSERT INTO nodes (id, lease_end, seen_at) SELECT $1, seconds + $2, now() FROM moved
+		ON CONFLICT (id) DO UPDATE SET lease_end = excluded.lease_end, seen_at = excluded.seen_at`, n.ID, lease.Seconds(), 1.25*heartbeat.Seconds())
 	return err
 }
 
@@ -160,17 +162,12 @@ func (n *Node) remind(ctx context.Context) {
 	}
 }
 
-// living is a condition on a row of nodes. Just after the database has started, no node could have shown that it lives.
-var living = fmt.Sprintf("greatest(alive_until, pg_postmaster_start_time() + make_interval(secs => %v)) > now()", lease.Seconds())
+// living is a condition on a row of nodes.
+const living = "lease_end > (SELECT seconds FROM lease_clock)"
 
 // Alive reports whether a node has had a heartbeat within its lease.
 func (n *Node) Alive(ctx context.Context, id string) (bool, error) {
 	return scanValue[bool](n.db.QueryRow(ctx, "SELECT EXISTS (SELECT 1 FROM nodes WHERE id = $1 AND "+living+")", id))
-}
-
-// LivingNodes counts the nodes that serve a Shared database.
-func (db *DB) LivingNodes(ctx context.Context) (int, error) {
-	return scanValue[int](db.QueryRow(ctx, "SELECT count(*) FROM nodes WHERE "+living))
 }
 
 // Enqueue has some node advance a run, once tx is committed.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ type Copied struct {
 func Copy(ctx context.Context, dir, address string, migrate func(*DB) error) (copied []Copied, err error) {
 	if _, err := os.Stat(filepath.Join(dir, FileName)); err != nil {
 		return nil, fmt.Errorf("there is no database to copy: %w; name the data folder with --data", err)
+	}
+	if served, err := Served(ctx, address); served || err != nil {
+		return nil, cmp.Or(err, errors.New("a node is serving the target database: stop it first"))
 	}
 	scratch, err := os.MkdirTemp("", "signoff-copy")
 	if err != nil {
@@ -97,9 +101,6 @@ func (c copier) run(ctx context.Context, tx pgx.Tx) (copied []Copied, err error)
 }
 
 func (c copier) refuseUsed(ctx context.Context, tx pgx.Tx, tables []table) error {
-	if nodes, err := c.target.LivingNodes(ctx); err != nil || nodes > 0 {
-		return errors.Join(err, errors.New("a node is serving the target database: stop it first"))
-	}
 	for _, t := range tables {
 		there, err := t.tally(tx.Query(ctx, t.query()))
 		if err != nil {

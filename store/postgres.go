@@ -45,34 +45,6 @@ type postgres struct {
 	nodes   []*Node
 }
 
-// postgresURL has no @ after its host, where it would show that a part of the password has been read as something else.
-var postgresURL = regexp.MustCompile(`^postgres(ql)?://[^/?#]*([/?][^@#]*)?$`)
-
-// Connect opens the store in a PostgreSQL database and migrates it. Any number of nodes may. No error holds the password.
-func Connect(ctx context.Context, address string) (*DB, error) {
-	config, err := pgx.ParseConfig(address)
-	if err != nil || !postgresURL.MatchString(address) {
-		return nil, errors.New("the database's URL is not valid: write it as postgres://USER:PASSWORD@HOST:PORT/NAME, with special characters percent-encoded")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	// A node that is paused in a transaction must not hold up the others, and no commit may be lost.
-	config.RuntimeParams["idle_in_transaction_session_timeout"], config.RuntimeParams["synchronous_commit"] = "5000", "on"
-	p := &postgres{config: config, writes: pool(config, postgresWriters), reads: pool(config, postgresReaders)}
-	db := &DB{dialect: p, writes: p.writes, reads: p.reads, reader: &statements{conn: p.reads, plain: true}}
-	if err = p.reads.QueryRowContext(ctx, "SELECT 'signoff_' || md5(current_schema())").Scan(&p.channel); err == nil {
-		err = p.exclusively(ctx, func() error { return p.migrateRiver(ctx) })
-	}
-	if err == nil {
-		err = db.start(ctx, "postgres")
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open the database %s at %s: %w", config.Database, net.JoinHostPort(config.Host, fmt.Sprint(config.Port)), err), p.close())
-	}
-	return db, nil
-}
-
 func pool(config *pgx.ConnConfig, size int) *sql.DB {
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(size)

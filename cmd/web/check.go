@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"signoff/skills"
+	"signoff/store"
 )
 
 type checkCommand struct {
@@ -28,6 +29,11 @@ func (c *checkCommand) Run(ctx context.Context, f *flags) error {
 	}
 	if err := loader.CheckWorkspace(); err != nil {
 		return err
+	}
+	if f.Database != "" && !c.FilesOnly {
+		if _, err := store.Served(ctx, f.Database); err != nil {
+			return err
+		}
 	}
 	if loaded.Problems.Err() != nil {
 		return errors.New("mend the problems above")

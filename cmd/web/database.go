@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,12 +32,7 @@ func (f *flags) findServer(ctx context.Context) (string, error) {
 		}
 		return "", nil
 	}
-	db, err := store.Connect(ctx, f.Database)
-	if err != nil {
-		return "", err
-	}
-	nodes, err := db.LivingNodes(ctx)
-	if err = cmp.Or(err, db.Close()); err != nil || nodes == 0 {
+	if served, err := store.Served(ctx, f.Database); !served {
 		return "", err
 	}
 	if !isReady(ctx, string(address)) {

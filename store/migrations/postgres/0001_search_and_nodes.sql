@@ -12,10 +12,15 @@ CREATE TABLE search_entries (
 CREATE INDEX search_pending ON search_entries (id) WHERE pending <> '';
 CREATE INDEX search_words ON search_entries USING GIN (words);
 
--- Times are the database's own, so the nodes' clocks need not agree on who is alive.
+-- Leases are measured on a clock that only heartbeats move. It stands still while no node can reach
+-- the database, so an outage costs no node its runs, and the nodes' own clocks need not agree.
+CREATE TABLE lease_clock (seconds DOUBLE PRECISION NOT NULL, moved_at TIMESTAMPTZ NOT NULL);
+INSERT INTO lease_clock (seconds, moved_at) VALUES (0, now());
+
 CREATE TABLE nodes (
-    id          TEXT PRIMARY KEY,
-    alive_until TIMESTAMPTZ NOT NULL
+    id        TEXT PRIMARY KEY,
+    lease_end DOUBLE PRECISION NOT NULL,
+    seen_at   TIMESTAMPTZ NOT NULL
 );
 
 -- Rate limits. full_at is when an allowance will be whole again.
