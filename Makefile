@@ -2,12 +2,14 @@
 ARGS ?=
 # What `make test` passes to `go test -race`.
 TESTS ?= ./...
+# How long `make soak` runs.
+SOAK ?= 10m
 
 PREFIX ?= /usr/local
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: install dist build run test lint generate bench campaign
+.PHONY: install dist build run test lint generate bench soak campaign
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o signoff ./cmd/web
@@ -32,7 +34,11 @@ generate:
 	go tool templ generate
 
 bench:
-	go test -run '^$$' -bench . ./bench/
+	@scripts/peers.sh
+	@exec scripts/bench.sh go run ./bench/table
+
+soak:
+	@exec scripts/bench.sh go test -run '^$$' -bench '^BenchmarkSoak$$' -benchtime $(SOAK) -timeout 0 ./bench/
 
 campaign:
 	SIGNOFF_KILLS=1100 go test -count 1 -timeout 1h -v -run '^TestKillCampaign$$' ./e2e/

@@ -6,7 +6,7 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def parse_flags(*, postgres: bool) -> argparse.Namespace:
 
 
 @contextmanager
-def workspace() -> Iterator[Path]:
+def workspace() -> Generator[Path]:
     with tempfile.TemporaryDirectory(prefix="peer-") as name:
         for file in "abc":
             Path(name, file).write_text(NOTE)

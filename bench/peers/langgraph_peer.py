@@ -1,7 +1,7 @@
 """LangGraph in Python. README.md gives the flags and the answer."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -99,7 +99,7 @@ def chat(saver: BaseCheckpointSaver[Any], folder: Path) -> Run:
 
 
 @asynccontextmanager
-async def open_saver(folder: Path, postgres: str | None) -> AsyncIterator[BaseCheckpointSaver[Any]]:
+async def open_saver(folder: Path, postgres: str | None) -> AsyncGenerator[BaseCheckpointSaver[Any]]:
     if not postgres:
         async with AsyncSqliteSaver.from_conn_string(str(folder / "db")) as sqlite:
             yield sqlite
