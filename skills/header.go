@@ -53,10 +53,7 @@ func (s *Skill) load(file, folder string) spec.Problems {
 		return spec.Problems{{File: s.Path, Line: 1, Message: err.Error()}}
 	}
 	s.Warnings = spec.Problems{}
-	if at := pastedSpace.FindStringIndex(header); at != nil {
-		s.warn(1+strings.Count(header[:at[0]], "\n"), "the header has no-break spaces, as text copied from a web page does; replace them with spaces")
-		header = strings.ReplaceAll(header, "\u00a0", " ")
-	}
+	header = s.mendSpaces(header)
 	doc := spec.ParseYAML(s.Path, []byte(header))
 	if doc.Problems().Err() != nil {
 		doc = spec.ParseYAML(s.Path, []byte(s.quoteProse(header)))
@@ -76,6 +73,18 @@ func (s *Skill) load(file, folder string) spec.Problems {
 		s.warn(1, "the text after the header is not UTF-8, so some characters are lost; save it as UTF-8")
 	}
 	return nil
+}
+
+func (s *Skill) mendSpaces(header string) string {
+	if !strings.Contains(header, "\u00a0") { // far quicker than the pattern
+		return header
+	}
+	at := pastedSpace.FindStringIndex(header)
+	if at == nil {
+		return header
+	}
+	s.warn(1+strings.Count(header[:at[0]], "\n"), "the header has no-break spaces, as text copied from a web page does; replace them with spaces")
+	return strings.ReplaceAll(header, "\u00a0", " ")
 }
 
 func (s *Skill) warn(line int, format string, args ...any) {

@@ -3,6 +3,7 @@
 package skills
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -129,7 +129,7 @@ func (s *Skill) ReadFile(name string) (string, error) {
 		return "", err
 	}
 	data, _, err = transform.Bytes(encoding.BOMOverride(transform.Nop), data)
-	if err != nil || slices.Contains(data, 0) {
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
 		return "", fmt.Errorf("%s is binary; only text can be read", name)
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil

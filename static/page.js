@@ -33,8 +33,8 @@ export function patch(html) {
 
 /** @param {string} title */
 export function showTitle(title = document.title) {
-  const waiting = Number(document.getElementById("waiting-count")?.textContent ?? 0);
-  document.title = (waiting ? `(${waiting}) ` : "") + title.replace(/^\(\d+\) /, "");
+  const waiting = document.getElementById("waiting-count")?.textContent ?? "0";
+  document.title = (waiting !== "0" ? `(${waiting}) ` : "") + title.replace(/^\(\d+\+?\) /, "");
 }
 
 export function scrollToEnd() {

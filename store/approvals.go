@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strconv"
 	"time"
 )
 
@@ -25,6 +26,8 @@ type Approval struct {
 type ApprovalFilter struct {
 	Kind, Tool, Agent string
 	Reader            *Reader
+	// CountUpTo, if set, is where counting stops.
+	CountUpTo int
 }
 
 func (f ApprovalFilter) where(status string) where {
@@ -74,7 +77,11 @@ func (db *DB) OpenApprovals(ctx context.Context, filter ApprovalFilter, page Pag
 // CountOpenApprovals counts the cards that wait for a person.
 func (db *DB) CountOpenApprovals(ctx context.Context, filter ApprovalFilter) (int, error) {
 	w := filter.where("open")
-	return scanValue[int](db.QueryRow(ctx, "SELECT count(*) FROM approvals"+w.String(), w.args...))
+	cards := "approvals" + w.String()
+	if filter.CountUpTo > 0 {
+		cards = "(SELECT 1 FROM " + cards + " LIMIT " + strconv.Itoa(filter.CountUpTo) + ") AS counted"
+	}
+	return scanValue[int](db.QueryRow(ctx, "SELECT count(*) FROM "+cards, w.args...))
 }
 
 // RecentDecisions lists the cards that people decided last, newest first.

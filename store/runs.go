@@ -89,23 +89,32 @@ func (db *DB) Run(ctx context.Context, id string) (Run, error) {
 // Runs lists the runs that have no parent, newest first.
 func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run], error) {
 	w := where{clauses: []string{"parent_id = ''"}}
-	if reader := filter.Reader; reader != nil && reader.WithCards {
+	switch reader := filter.Reader; {
+	case reader == nil:
+	case reader.WithCards:
 		w.and("(owner = ? OR NOT private OR "+hasCards+")", reader.Name)
-	} else if reader != nil {
+	case filter.Status+filter.Kind+filter.Agent+filter.Text == "":
+		// The same as below, spelt as the index runs_by_audience is.
+		w.and("(CASE WHEN private THEN owner ELSE '' END) IN ('', ?)", reader.Name)
+	default:
 		w.and("(owner = ? OR NOT private)", reader.Name)
 	}
 	w.andIfSet("status = ?", filter.Status)
-	w.andIfSet("kind = ?", filter.Kind)
+	if filter.Status+filter.Agent == "" {
+		w.andIfSet("kind = ?", filter.Kind)
+	} else {
+		w.andIfSet("kind || '' = ?", filter.Kind) // so that the narrower filter's index is chosen
+	}
 	w.andIfSet("agent = ?", filter.Agent)
 	w.andIfSet("id < ?", page.After)
-	db.andMatches(ctx, &w, searchRuns, filter.Text)
 	if !filter.From.IsZero() {
 		w.and("id >= ?", firstIDAt(filter.From))
 	}
 	if !filter.Until.IsZero() {
 		w.and("id < ?", firstIDAt(filter.Until))
 	}
-	return listPage(ctx, db, "SELECT "+runColumns+" FROM runs", w, "id DESC", page, scanRun, func(r Run) string { return r.ID })
+	runs := searched[Run]{searchRuns, "runs", runColumns, "id", scanRun, func(r Run) string { return r.ID }}
+	return runs.list(ctx, db, w, filter.Text, page)
 }
 
 // ThreadRuns lists the runs of a thread's turns from first to last, oldest first.

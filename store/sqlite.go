@@ -151,8 +151,8 @@ func (*sqliteFile) indexEntries(tx *Tx, subquery string) error {
 	)
 }
 
-// Every word is quoted, so none is read as an operator.
+// Every word is quoted, so none is read as an operator. CROSS JOIN has the index searched once, and not for each entry.
 func (*sqliteFile) matching(words []string) (query, argument string) {
-	return "SELECT ref FROM search_text JOIN search_entries ON search_entries.id = search_text.rowid WHERE search_text MATCH ?",
+	return "SELECT ref FROM search_text CROSS JOIN search_entries WHERE search_entries.id = search_text.rowid AND search_text MATCH ?",
 		`"` + strings.Join(words, `"* "`) + `"*`
 }

@@ -100,6 +100,6 @@ func (db *DB) Threads(ctx context.Context, filter ThreadFilter, page Page) (List
 	w.and("owner = ?", filter.Owner)
 	w.andIfSet("agent = ?", filter.Agent)
 	w.andIfSet("activity < ?", page.After)
-	db.andMatches(ctx, &w, searchThreads, filter.Text)
-	return listPage(ctx, db, "SELECT "+threadColumns+" FROM threads", w, "activity DESC", page, scanThread, func(t Thread) string { return t.activity })
+	threads := searched[Thread]{searchThreads, "threads", threadColumns, "activity", scanThread, func(t Thread) string { return t.activity }}
+	return threads.list(ctx, db, w, filter.Text, page)
 }

@@ -54,3 +54,11 @@ func excerpt(text string, longest int) (shown string, left int) {
 }
 
 func size(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
+
+// CountUpTo writes a number, and one above most as most with a plus sign.
+func CountUpTo(count, most int) string {
+	if count > most {
+		return fmt.Sprint(most, "+")
+	}
+	return fmt.Sprint(count)
+}

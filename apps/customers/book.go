@@ -84,8 +84,8 @@ func (e *edit) insert(list []Customer) error {
 
 func (e *edit) insertWithIDs(list []Customer) error {
 	for _, c := range list {
-		if _, err := e.exec(`INSERT INTO customers (id, name, email, company, city, name_key, email_key, company_key, city_key)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, columnValues(c)...); err != nil {
+		if _, err := e.exec(`INSERT INTO customers (id, name, email, company, city, name_key, email_key, company_key, city_key, all_keys)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, columnValues(c)...); err != nil {
 			return err
 		}
 	}
@@ -94,12 +94,13 @@ func (e *edit) insertWithIDs(list []Customer) error {
 
 func (e *edit) save(c Customer) error {
 	_, err := e.exec(`UPDATE customers SET name = $2, email = $3, company = $4, city = $5,
-		name_key = $6, email_key = $7, company_key = $8, city_key = $9 WHERE id = $1`, columnValues(c)...)
+		name_key = $6, email_key = $7, company_key = $8, city_key = $9, all_keys = $10 WHERE id = $1`, columnValues(c)...)
 	return err
 }
 
 func columnValues(c Customer) []any {
-	return []any{c.ID, c.Name, c.Email, c.Company, c.City, searchKey(c.Name), searchKey(c.Email), searchKey(c.Company), searchKey(c.City)}
+	name, email, company, city := searchKey(c.Name), searchKey(c.Email), searchKey(c.Company), searchKey(c.City)
+	return []any{c.ID, c.Name, c.Email, c.Company, c.City, name, email, company, city, name + email + company + city}
 }
 
 func (e *edit) delete(ids []int64) error {

@@ -12,6 +12,7 @@ import (
 const (
 	defaultPage = 100
 	longestPage = 1000
+	mostCounted = 999
 )
 
 // Query picks a page of customers.
@@ -48,7 +49,7 @@ func (q Query) where() (where, error) {
 	if strings.TrimSpace(q.Text) == "" {
 		return where{}, nil
 	}
-	return where{}.withWords("name_key || email_key || company_key || city_key", q.Text, ""), nil
+	return where{}.withWords("all_keys", q.Text, ""), nil
 }
 
 // List returns one page.
@@ -68,7 +69,7 @@ func (b *Book) List(ctx context.Context, q Query) (Page, error) {
 	limit := min(cmp.Or(q.Limit, defaultPage), longestPage)
 	query := fmt.Sprintf(`SELECT id, name, email, company, city,
 		EXISTS (SELECT 1 FROM customer_selections WHERE owner = $%d AND customer_id = id)
-		FROM customers%s ORDER BY id LIMIT $%d`, len(w.args)+1, w, len(w.args)+2)
+		FROM customers WHERE id IN (SELECT id FROM customers%s ORDER BY id LIMIT $%d) ORDER BY id`, len(w.args)+1, w, len(w.args)+2)
 	rows, err := scanAll(b.reader(ctx), query, append(w.args, q.User, limit+1), func(r *Row) []any { return append(r.targets(), &r.Selected) })
 	if err != nil {
 		return Page{}, err
@@ -80,8 +81,11 @@ func (b *Book) List(ctx context.Context, q Query) (Page, error) {
 	return page, nil
 }
 
-// Count sizes the table, the search for q.Text and the selection of q.User.
-func (b *Book) Count(ctx context.Context, q Query) (Counts, error) {
+// Count sizes the table, the search for q.Text and the selection of q.User. It stops counting a search's rows at 1,000.
+func (b *Book) Count(ctx context.Context, q Query) (Counts, error) { return b.count(ctx, q, nil) }
+
+// count spares a second search where shown, the page for q, holds all that match.
+func (b *Book) count(ctx context.Context, q Query, shown *Page) (Counts, error) {
 	w, err := q.where()
 	if err != nil {
 		return Counts{}, err
@@ -91,8 +95,17 @@ func (b *Book) Count(ctx context.Context, q Query) (Counts, error) {
 	if counts.Total, err = read.count(where{}); err != nil {
 		return Counts{}, err
 	}
-	if counts.Matching, err = read.count(w); err != nil {
-		return Counts{}, err
+	switch {
+	case len(w.conditions) == 0:
+		counts.Matching = counts.Total
+	case shown != nil && q.After == "" && shown.Next == "":
+		counts.Matching = len(shown.Items)
+	default:
+		matching, err := scanAll(read, fmt.Sprintf("SELECT count(*) FROM (SELECT id FROM customers%s LIMIT %d) AS counted", w, mostCounted+1), w.args, itself[int])
+		if err != nil {
+			return Counts{}, err
+		}
+		counts.Matching = matching[0]
 	}
 	counts.Selected, err = read.count(where{}.selectedBy(q.User))
 	return counts, err

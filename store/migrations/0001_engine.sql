@@ -59,7 +59,8 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_status ON runs (status, id);
 CREATE INDEX runs_due ON runs (wake_at) WHERE wake_at <> 0;
-CREATE INDEX runs_by_agent ON runs (agent, id);
+CREATE INDEX runs_by_agent ON runs (agent, id, owner, private);
+CREATE INDEX runs_by_kind ON runs (kind, id, owner, private);
 CREATE INDEX runs_by_root ON runs (root_id) WHERE root_id <> '';
 CREATE INDEX open_children ON runs (parent_id) WHERE parent_id <> '' AND (ended_at = 0 OR wake_at <> 0);
 CREATE INDEX runs_by_thread ON runs (thread_id, turn, id) WHERE thread_id <> '';
@@ -89,7 +90,7 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_run ON approvals (run_id);
 CREATE INDEX approvals_by_root ON approvals (root_id) WHERE root_id <> '';
-CREATE INDEX approvals_open ON approvals (id) WHERE status = 'open';
+CREATE INDEX approvals_open ON approvals (id, owner, private, kind, tool, agent) WHERE status = 'open';
 CREATE INDEX approvals_decided ON approvals (closed_at) WHERE status = 'decided';
 
 CREATE TABLE claims (

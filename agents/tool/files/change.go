@@ -16,6 +16,7 @@ type writeArgs struct {
 	Content string `json:"content"`
 }
 
+func (a writeArgs) path() string     { return a.Path }
 func (a writeArgs) sentence() string { return "Write " + cmp.Or(a.Path, "a file") }
 
 type editArgs struct {
@@ -24,12 +25,14 @@ type editArgs struct {
 	New  string `json:"new"`
 }
 
+func (a editArgs) path() string     { return a.Path }
 func (a editArgs) sentence() string { return "Edit " + cmp.Or(a.Path, "a file") }
 
 type deleteArgs struct {
 	Path string `json:"path"`
 }
 
+func (a deleteArgs) path() string     { return a.Path }
 func (a deleteArgs) sentence() string { return "Delete " + cmp.Or(a.Path, "a file") }
 
 // snapshot is a file as it is now.

@@ -88,16 +88,17 @@ func (v view) load(name string, info fs.FileInfo) (string, error) {
 	}
 	var content strings.Builder
 	content.Grow(int(info.Size()))
-	if err := v.copy(&content, name, maxFileSize+1); err != nil {
+	if err := v.copy(&content, name, info.Size()); err != nil {
 		return "", err
 	}
 	return content.String(), mustFit(name, int64(content.Len()))
 }
 
-func (v view) copy(to io.Writer, name string, limit int64) error {
+// copy takes the size only as a hint, since the file may have grown.
+func (v view) copy(to io.Writer, name string, size int64) error {
 	file, err := v.Open(name)
 	if err == nil {
-		_, err = io.Copy(to, io.LimitReader(file, limit))
+		_, err = io.CopyBuffer(to, io.LimitReader(file, maxFileSize+1), make([]byte, min(max(size, 512), 32<<10)))
 		err = cmp.Or(err, file.Close())
 	}
 	if err != nil {

@@ -68,6 +68,9 @@ func (f *findings) searchFile(v view, name, query string) bool {
 	if err != nil || isBinary(content) {
 		return false
 	}
+	if !strings.Contains(strings.ToLower(content), query) { // as most do not, and this is quicker than line by line
+		return true
+	}
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(content, byteOrderMark)) {
 		number++

@@ -119,8 +119,7 @@ func (w *Workspace) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepa
 }
 
 func (w *Workspace) undo(ctx context.Context, done tool.Done) (json.RawMessage, error) {
-	w.writing.Lock()
-	defer w.writing.Unlock()
+	defer w.writing.lockAll()() // an undo may remove folders
 	c, m, err := w.planUndo(ctx, done)
 	if err != nil {
 		return nil, err

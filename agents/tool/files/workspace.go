@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"signoff/agents/tool"
@@ -19,7 +18,7 @@ type Workspace struct {
 	root *os.Root
 	dir  string
 	// writing makes the check of a guard and the change one step.
-	writing sync.Mutex
+	writing locks
 	secrets atomic.Pointer[secret.Set]
 }
 
@@ -61,7 +60,7 @@ func (w *Workspace) Tools() []*tool.Tool {
 }
 
 // changingTool derives both the preview and the effect from one plan, so the two cannot differ.
-func changingTool[In any](w *Workspace, name, description string, sentence func(In) string, plan func(context.Context, In) (change, error)) *tool.Tool {
+func changingTool[In interface{ path() string }](w *Workspace, name, description string, sentence func(In) string, plan func(context.Context, In) (change, error)) *tool.Tool {
 	prepare := func(ctx context.Context, in In) (tool.Prepared, error) {
 		c, err := plan(ctx, in)
 		if err != nil {
@@ -71,8 +70,11 @@ func changingTool[In any](w *Workspace, name, description string, sentence func(
 		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview(), Targets: []string{"file " + c.before.name}, Irreversible: w.whyNotKept(c.before) != ""}, err
 	}
 	run := func(ctx context.Context, in In) (string, error) {
-		w.writing.Lock()
-		defer w.writing.Unlock()
+		name, err := w.view(ctx).clean(in.path())
+		if err != nil {
+			return "", err
+		}
+		defer w.writing.lockFile(name)()
 		c, err := plan(ctx, in)
 		if err != nil {
 			return "", err

@@ -98,6 +98,25 @@ func (x *Index) Search(text string, limit int) []int {
 			scores[item] *= wholeName
 		}
 	}
-	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	return found[:min(len(found), max(limit, 0))]
+	return best(found, max(limit, 0), func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+}
+
+// best returns the first of items in order, and reuses their slice. A common word
+// finds most items, so it sorts only those that may still be among the first.
+func best(items []int, limit int, order func(a, b int) int) []int {
+	kept, worst := items[:0], -1
+	trim := func() {
+		slices.SortFunc(kept, order)
+		kept = kept[:min(len(kept), limit)]
+	}
+	for _, item := range items {
+		if worst < 0 || order(item, worst) < 0 {
+			if kept = append(kept, item); limit > 0 && len(kept)/2 >= limit {
+				trim()
+				worst = kept[limit-1]
+			}
+		}
+	}
+	trim()
+	return kept
 }

@@ -9,8 +9,11 @@ CREATE TABLE customers (
     name_key    TEXT NOT NULL,
     email_key   TEXT NOT NULL,
     company_key TEXT NOT NULL,
-    city_key    TEXT NOT NULL
+    city_key    TEXT NOT NULL,
+    all_keys    TEXT NOT NULL
 );
+-- A search reads only this, which is a third of the table's size.
+CREATE INDEX customers_searched ON customers (id, all_keys);
 CREATE INDEX customers_by_name ON customers (name_key);
 CREATE INDEX customers_by_company ON customers (company_key);
 CREATE INDEX customers_by_city ON customers (city_key);
