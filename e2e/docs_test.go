@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"signoff/agents/llm/llmtest"
 	"signoff/e2e/rig"
 )
 
@@ -64,4 +66,40 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	}
+}
+
+func blocks(page, language string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+func TestTheManualsConfigurationsPassCheck(t *testing.T) {
+	section := regexp.MustCompile(`\A(#.*\n)*(secrets|models|tools|mcp_servers|http|channels|skills|policy|oidc|notifications|retention|prometheus):`)
+	checked := 0
+	for name, page := range manual(t) {
+		for _, block := range blocks(page, "yaml") {
+			if !section.MatchString(block) {
+				continue
+			}
+			checked++
+			if got := finish(t, rig.New(t, nil).Write("config.yaml", block).Command("check", "--files-only"), ""); got.status != 0 {
+				t.Errorf("%s: %s", filepath.Base(name), got.out)
+			}
+		}
+	}
+	if checked < 10 {
+		t.Errorf("only %d configurations were found", checked)
+	}
+}
+
+func TestTheAPIPagesScriptAddsACustomer(t *testing.T) {
+	s := rig.New(t, rig.Calls(llmtest.Call("add_customers", `{"customers":[{"name":"Ada Byron"}]}`))).Write(".signoff/token", rig.Token).Start()
+	for _, page := range readProject(t, "docs/api.md") {
+		script := exec.Command("bash", "-ec", strings.ReplaceAll(blocks(page, "sh")[0], "http://127.0.0.1:8080", s.URL))
+		script.Env = []string{"HOME=" + s.Data, "PATH=" + os.Getenv("PATH")}
+		finish(t, script, "").want(t, 0, `"status":"succeeded"`)
+	}
+	equal(t, "the customers", rig.Items[struct{ Name string }](s, "/customers"), []struct{ Name string }{{"Ada Byron"}})
 }

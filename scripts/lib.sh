@@ -11,6 +11,10 @@ say() { printf '%s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+# Whatever is built without the race detector is built as a release is, so that the dependencies are compiled once.
+# shellcheck disable=SC2034 # the other scripts use it
+as_release=(env CGO_ENABLED=0 "GOFLAGS=${GOFLAGS:-} -trimpath")
+
 children=
 scratch=
 

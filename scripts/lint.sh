@@ -38,7 +38,7 @@ have shellcheck || install_package shellcheck
 install_node_modules
 scripts/peers.sh --types
 
-check golangci-lint "$golangci" run
+check golangci-lint "${as_release[@]}" "$golangci" run
 check templ templates_are_current
 check eslint node_modules/.bin/eslint --max-warnings 0 .
 check tsc node_modules/.bin/tsc --checkJs --strict --noEmit

@@ -8,7 +8,7 @@ ollama_package='ollama=0.24.0=cpu*'
 micromamba_releases=${SIGNOFF_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}
 PATH=$PATH:/Applications/Ollama.app/Contents/Resources:$tools/ollama/bin:$tools/bin
 
-CGO_ENABLED=0 go build -o "$tools/bin/probe" ./scripts/probe
+"${as_release[@]}" go build -o "$tools/bin/probe" ./scripts/probe
 
 # chat_models lists them, and fails when no Ollama answers at OLLAMA_HOST.
 chat_models() { "$tools/bin/probe" models; }

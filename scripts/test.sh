@@ -11,7 +11,9 @@ have chromium || have chromium-browser || have google-chrome || have google-chro
 install_node_modules
 # Without apt-get, the one test that needs Alertmanager is skipped until you install it.
 have prometheus-alertmanager || have alertmanager || ! have apt-get || install_package prometheus-alertmanager
-go build -o "$tools/bin/withpostgres" ./scripts/withpostgres
+have jq || install_package jq
+install_llama_server
+"${as_release[@]}" go build -o "$tools/bin/withpostgres" ./scripts/withpostgres
 "$tools/bin/withpostgres" 2>/dev/null || install_package postgresql
 
 address=$("$tools/bin/probe" free-address)
@@ -38,5 +40,5 @@ again=$(go list -f "$uses_store" ${packages[@]+"${packages[@]}"})
 if [ -n "$again" ]; then
   say "Again on PostgreSQL:"
   # shellcheck disable=SC2086 # one word for each package
-  supervise "$tools/bin/withpostgres" go test $again ${flags[@]+"${flags[@]}"}
+  supervise "${as_release[@]}" "$tools/bin/withpostgres" go test $again ${flags[@]+"${flags[@]}"}
 fi
