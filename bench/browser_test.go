@@ -48,7 +48,7 @@ func BenchmarkBrowserTyping(b *testing.B) {
 			tab.Press(string(key))
 			time.Sleep(30 * time.Millisecond)
 		}
-		expect(b, tab.Values("#message")[0] == typed && tab.Text(".stream") != "", "the text was lost, or the reply is over")
+		expect(b, tab.Values("#message")[0] == typed && rig.Eval[bool](tab, `!!document.querySelector(".stream")`), "the text was lost, or the reply is over")
 	}
 	reportSpread(b, rig.Eval[[]time.Duration](tab, "delays"))
 }

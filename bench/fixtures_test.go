@@ -15,7 +15,7 @@ import (
 )
 
 // formats are the files that decide what a fixture holds.
-var formats = []string{"store/migrations/*.sql", "store/migrations/sqlite/*", "apps/customers/migrations/*", "store/events.go", "agents/events*.go", "bench/fixtures_test.go"}
+var formats = []string{"store/migrations/*.sql", "store/migrations/sqlite/*", "apps/customers/migrations/*", "store/events.go", "bench/fixtures_test.go"}
 
 // fixture is an installation with a copy of the database that fill makes through the engine. The database is kept in .tools.
 func fixture(b *testing.B, name string, fill func(embedded)) *rig.Server {

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"signoff/e2e/rig"
 )
 
@@ -44,7 +42,7 @@ func BenchmarkHistory(b *testing.B) {
 				{s, "/runs", "Report on"}, {s, "/runs/RUN", "look"}, {s, "/runs?agent=flow", "flow"},
 				{s, "/runs?q=report", "Report on"}, {s, "/runs?q=invoice", "Report on"}, {s, "/runs?q=zeppelin", "Report on"},
 				{member, "/runs#member", "flow"}, {approver, "/runs#approver", "flow"},
-				{s, "/approvals", "owner"}, {s, "/audit", "Read a"}, {s, "/workflows", "flow"}, {s, "/workflows/flow", "flow"},
+				{s, "/approvals", "owner"}, {s, "/audit", "Run act"}, {s, "/workflows", "flow"}, {s, "/workflows/flow", "flow"},
 				{s, "/customers", "Person 1"}, {s, "/customers?q=london", "Person 20"}, {s, "/customers?q=zermatt", "Zermatt"},
 				{s, "/agents", "assistant"}, {s, "/skills", "Skills"}, {s, "/incidents", "Incidents"}, {s, "/notifications", "Notifications"},
 				{s, "/policy", "Policy"}, {s, "/people", "approver"}, {s, "/settings", "Settings"}, {s, "/metrics", "signoff_cards_open"},
@@ -86,11 +84,7 @@ func BenchmarkWaiting(b *testing.B) {
 
 // processorTimeOf asks the system, since a request for the server's metrics would itself take time.
 func processorTimeOf(b *testing.B, s *rig.Server) time.Duration {
-	process, err := procfs.NewProc(s.PID())
-	if err != nil {
-		b.Skip("this needs Linux's /proc")
-	}
-	stat, err := process.Stat()
+	stat, err := process(b, s).Stat()
 	check(b, err)
 	return time.Duration(stat.CPUTime() * float64(time.Second))
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"signoff/e2e/rig"
 )
 
@@ -114,6 +116,14 @@ func gauge(b *testing.B, s *rig.Server, name string) float64 {
 	value, err := strconv.ParseFloat(rest[:strings.IndexByte(rest, '\n')], 64)
 	check(b, err)
 	return value
+}
+
+func process(b *testing.B, s *rig.Server) procfs.Proc {
+	found, err := procfs.NewProc(s.PID())
+	if err != nil {
+		b.Skip("this needs Linux's /proc")
+	}
+	return found
 }
 
 func residentMB(b *testing.B, s *rig.Server) float64 {

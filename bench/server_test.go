@@ -1,10 +1,7 @@
 package bench
 
 import (
-	"fmt"
 	"net/http"
-	"os/exec"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -35,12 +32,11 @@ func BenchmarkMemoryAtRest(b *testing.B) {
 			s.Do(http.MethodGet, path, "")
 		}
 		time.Sleep(time.Second)
-		output, err := exec.Command("ps", "-o", "rss=", "-p", fmt.Sprint(s.PID())).Output()
-		check(b, err)
-		kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+		status, err := process(b, s).NewStatus()
 		check(b, err)
 		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(kilobytes/1024, "MB")
+		b.ReportMetric(float64(status.VmRSS)/(1<<20), "MB")
+		b.ReportMetric(float64(status.RssFile)/(1<<20), "binary-MB")
 		s.Kill()
 	}
 }

@@ -22,6 +22,7 @@ func BenchmarkSoak(b *testing.B) {
 		Write("skills/own/SKILL.md", "---\nname: own\ndescription: Says hello.\n---\nRun say.sh.").Write("skills/own/say.sh", "echo hello").
 		Write("workflows/script.yaml", oneCall("execute_skill_script", `{"name":"own","path":"say.sh"}`)).
 		Write("workflows/echo.yaml", oneCall("mcp_echo", `{"message":"hello"}`)).Start("--workspace", workspace)
+	rig.Eventually(b, "the MCP server has connected", func() bool { return runOneCall(s, "echo", "hello") == nil })
 	children := func() float64 {
 		parents, err := exec.Command("ps", "-A", "-o", "ppid=").Output()
 		check(b, err)

@@ -20,6 +20,8 @@ const (
 	watchKey = "watch"
 	// frameGap is the least time between two updates; what happens meanwhile goes out as one.
 	frameGap = 40 * time.Millisecond
+	// tokenGap takes its place after an update that only added to replies, which costs far less.
+	tokenGap = 30 * time.Millisecond
 	// writeLimit drops a browser that does not keep up. It gets a snapshot when it connects again.
 	writeLimit = 10 * time.Second
 	pingEvery  = 30 * time.Second
@@ -143,10 +145,15 @@ func (f *feed) sendChanges(ctx context.Context, changed map[string]bool) error {
 			return err
 		}
 	}
-	defer time.Sleep(frameGap)
-	return f.send(ctx, func(region views.Region) bool {
+	due := func(region views.Region) bool {
 		return slices.ContainsFunc(region.Topics, func(topic string) bool { return changed[topic] })
-	})
+	}
+	gap := tokenGap
+	if slices.ContainsFunc(f.regions, due) {
+		gap = frameGap
+	}
+	defer time.Sleep(gap)
+	return f.send(ctx, due)
 }
 
 func (f *feed) send(ctx context.Context, due func(views.Region) bool) error {

@@ -5,4 +5,6 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 install_node_modules
+# As a release is built.
+export CGO_ENABLED=0
 supervise "$@"

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bufio"
 	"cmp"
 	"html"
 	"io"
@@ -38,7 +39,8 @@ func Markdown(text string) templ.Component { return templ.Raw(markdownHTML(text)
 
 func markdownHTML(text string) string {
 	var out strings.Builder
-	if len(text) > longestMarkdown || markdownParser.Convert([]byte(text), &out) != nil {
+	// Goldmark would take a buffer of 4 KB for each text, and a streaming reply is many short ones.
+	if len(text) > longestMarkdown || markdownParser.Convert([]byte(text), bufio.NewWriterSize(&out, 256)) != nil {
 		return plainHTML(text)
 	}
 	return out.String()

@@ -148,6 +148,7 @@ func (f figures) table() string {
 	t.atMost("100,000 open cards: processor time", f.of("Waiting/100000/idle", "cpu-%"), "%", 0.5)
 	t.atMost("100,000 open cards: more memory than with none", more("MB"), " MB", 10)
 	t.atMost("Memory at rest", f.of("MemoryAtRest", "MB"), " MB", 50)
+	t.row("Of that, the binary's own pages, which the system can drop", show(f.of("MemoryAtRest", "binary-MB"), " MB"), "", "", "", "")
 	t.atMost("Start-up", f.of("StartUp", "median-ms"), " ms", 100)
 	t.atMost("A command-line call", f.of("CommandLine", "median-ms"), " ms", 50)
 	t.atMost("Loading 1,000 skills", f.of("SkillsLoad/1000", "ns/op")/1e6, " ms", 100)

@@ -62,7 +62,11 @@ func diff(from, to, before, after string) (unified string, cut bool) {
 
 	cut = max(len(before), len(after)) > maxCompared
 	before, after = clip(before, maxCompared), clip(after, maxCompared)
-	hunks, err := udiff.ToUnifiedDiff(from, to, before, udiff.Lines(before, after), contextLines)
+	edits := []udiff.Edit{{End: len(before), New: after}}
+	if (before == "") == (after == "") { // otherwise there is nothing to compare
+		edits = udiff.Lines(before, after)
+	}
+	hunks, err := udiff.ToUnifiedDiff(from, to, before, edits, contextLines)
 	if err != nil {
 		return "", true
 	}
