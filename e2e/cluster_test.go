@@ -53,6 +53,11 @@ func TestNodesThatStartTogetherMigrateOnceAndShareAToken(t *testing.T) {
 	command.Env = slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, "SIGNOFF_ADDR=") }) // it finds the folder's server
 	output, err := command.CombinedOutput()
 	equal(t, "a command: "+string(output), err, nil)
+
+	apart := s.Node()
+	apart.Data = t.TempDir()
+	apart.Start().Kill()
+	contains(t, apart.Log(), "set SIGNOFF_TOKEN")
 }
 
 func TestABrowserOnOneNodeFollowsAnother(t *testing.T) {
@@ -154,6 +159,7 @@ func TestADatabaseThatCannotBeUsedIsNamedWithoutItsPassword(t *testing.T) {
 		return string(output)
 	}
 	contains(t, refusal("postgres://postgres:hunter2@"+host+"/missing"), "missing", host)
+	contains(t, refusal(database.URL+"&search_path=missing"), "create the schema")
 	database.Stop()
 	for _, command := range []string{"serve", "check"} {
 		contains(t, refusal("postgres://postgres:hunter2@"+host+"/postgres", command), "open the database", host)

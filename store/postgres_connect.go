@@ -40,7 +40,11 @@ func Connect(ctx context.Context, address string) (*DB, error) {
 	}
 	p := &postgres{config: config, writes: pool(config, postgresWriters), reads: pool(config, postgresReaders)}
 	db := &DB{dialect: p, writes: p.writes, reads: p.reads, reader: &statements{conn: p.reads, plain: true}}
-	if err = p.reads.QueryRowContext(ctx, "SELECT 'signoff_' || md5(current_schema())").Scan(&p.channel); err == nil {
+	err = p.reads.QueryRowContext(ctx, "SELECT coalesce('signoff_' || md5(current_schema()), '')").Scan(&p.channel)
+	if err == nil && p.channel == "" {
+		err = errors.New("its search_path names no schema that this user may use: create the schema, or grant its use")
+	}
+	if err == nil {
 		err = p.exclusively(ctx, func() error { return p.migrateRiver(ctx) })
 	}
 	if err == nil {

@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"signoff/handlers"
+	"signoff/store"
 )
 
 type loginCommand struct{}
@@ -44,7 +47,7 @@ func (f *flags) readToken() (string, error) {
 }
 
 // provideToken makes the owner's token on the first start. Of nodes that start together in one folder, one makes it.
-func (f *flags) provideToken() (token string, err error) {
+func (f *flags) provideToken(ctx context.Context) (token string, err error) {
 	token, err = f.readToken()
 	if !errors.Is(err, fs.ErrNotExist) {
 		return token, err
@@ -56,6 +59,11 @@ func (f *flags) provideToken() (token string, err error) {
 	defer func() { err = errors.Join(err, making.Unlock()) }()
 	if token, err = f.readToken(); !errors.Is(err, fs.ErrNotExist) {
 		return token, err
+	}
+	if f.Database != "" {
+		if served, _ := store.Served(ctx, f.Database); served { // it has just been reached
+			slog.Warn("this node has made an owner's token that the other nodes do not have, so a browser is signed in on only some: set SIGNOFF_TOKEN alike on all")
+		}
 	}
 	token = rand.Text()
 	draft := f.tokenFile() + ".new"

@@ -56,7 +56,7 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 			s.close()
 		}
 	}()
-	if s.token, err = f.provideToken(); err != nil {
+	if s.token, err = f.provideToken(ctx); err != nil {
 		return nil, fmt.Errorf("the owner's token: %w", err)
 	}
 	handler, err := handlers.New(handlers.Options{

@@ -26,7 +26,7 @@ type Server struct {
 	arguments        []string
 	owner            *syscall.Credential
 	process          *exec.Cmd
-	ended            chan error
+	ended            chan struct{}
 }
 
 // Quick are settings that spare the disk. What is committed still survives Crash, though not a power cut.
@@ -110,13 +110,16 @@ func (s *Server) Start() error {
 	if err != nil {
 		return err
 	}
-	process, ended := s.command("postgres", s.arguments...), make(chan error, 1)
+	process, ended := s.command("postgres", s.arguments...), make(chan struct{}, 1)
 	process.Stderr = log
 	if err := errors.Join(process.Start(), log.Close()); err != nil {
 		return err
 	}
 	s.process, s.ended = process, ended
-	go func() { ended <- process.Wait(); close(ended) }()
+	go func() {
+		_ = process.Wait() // its log tells why
+		ended <- struct{}{}
+	}()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	for len(ended) == 0 && ctx.Err() == nil {
