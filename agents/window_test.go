@@ -67,7 +67,7 @@ func TestDenseTextIsCountedByItsTokens(t *testing.T) {
 func TestEachRoleMayHaveItsOwnModel(t *testing.T) {
 	critic := llmtest.New(func(llm.Request) llmtest.Turn { return llmtest.Turn{Text: `{"name":"filled"}`} })
 	w := newWorld(t)
-	w.setup.Servers["other"] = critic
+	w.setup.Servers = map[string]llm.Server{"ollama": w.setup.Servers["ollama"], "other": critic}
 	w.defineAgent("split", "prompt: Work.\ntools: [look, write]\nroles: {executor: 'other:big'}")
 	w.queue(calls(`look {"name":"a"}`), calls(`write {"name":"about RESULT_OF_STEP_1"}`))
 	r := w.settle(w.post(agents.Request{Agent: "split", Text: "look at a, and write about it", Mode: agents.ModePlan}).ID)
