@@ -62,7 +62,7 @@ func embed(b *testing.B, dir, yaml string, tools ...*tool.Tool) embedded {
 	engine, err := agents.Open(b.Context(), db, agents.Setup{
 		Tools:     append(append(tools, workspace.Tools()...), tool.Func("look", "", nothing, tool.ReadOnly()), tool.Func("act", "", nothing)),
 		Workflows: []*workflow.Definition{flow}, Policy: rules,
-		Servers:   map[string]llm.Server{"test": llmtest.New(readA)}, Model: "test:scripted",
+		Servers: map[string]llm.Server{"test": llmtest.New(readA)}, Model: "test:scripted",
 		Agents: []*spec.Agent{{Name: agents.DefaultAgent, Prompt: "Help.", Tools: []string{"read_file"}}},
 	})
 	check(b, err)

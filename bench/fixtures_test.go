@@ -52,7 +52,7 @@ func history(b *testing.B, runs int) *rig.Server {
 	return fixture(b, fmt.Sprint("history-", runs), func(e embedded) {
 		ctx := b.Context()
 		converse := func(n, turns int) (err error) {
-			thread, words := "", rand.NewZipf(rand.New(rand.NewPCG(uint64(n), 1)), 1.1, 4, 20_000) //nolint:gosec // n is not negative
+			thread, words := "", rand.NewZipf(rand.New(rand.NewPCG(uint64(n), 1)), 1.1, 4, 20_000)
 			for turn := 0; turn < turns && err == nil; turn++ {
 				text := "Report on " + skillProse(words, 12)
 				if n == 0 && turn == 0 {

@@ -9,7 +9,7 @@ import (
 	"signoff/e2e/rig"
 )
 
-// visit is a page or list, and a text that it must have.
+// visit is a page or list, and a text that it must have. After a #, the path names a role other than the owner's.
 type visit struct {
 	as         *rig.Server
 	path, want string
@@ -74,8 +74,8 @@ func BenchmarkWaiting(b *testing.B) {
 			})
 			if runs > 0 {
 				visitAll(b, strings.NewReplacer(), []visit{
-					{s, "/approvals#waiting", "digest"}, {s.Add("member", "member").Server, "/approvals#waiting-member", "flow"},
-					{s, "/api/v1/approvals#waiting", "digest"}, {s, "/api/v1/approvals?tool=other#waiting", `"items":[]`},
+					{s, "/approvals", "digest"}, {s.Add("member", "member").Server, "/approvals#member", "flow"},
+					{s, "/api/v1/approvals", "digest"}, {s, "/api/v1/approvals?tool=other", `"items":[]`},
 				})
 			}
 		})

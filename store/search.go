@@ -2,12 +2,8 @@ package store
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 )
 
 const (
@@ -17,7 +13,6 @@ const (
 	titlePart = 0
 
 	maxIndexedBytes = 64 << 10
-	maxSearchWords  = 16
 	// indexDelay lets many texts share the cost of changing the index, and a run's texts replace each other first.
 	indexDelay = 500 * time.Millisecond
 )
@@ -72,41 +67,4 @@ func (x *indexer) stop() {
 		x.timer.Stop()
 		x.timer = nil
 	}
-}
-
-// searched is a list that can be searched, newest first.
-type searched[T any] struct {
-	kind, table, columns, key string
-	scan                      func(scanner) (T, error)
-	cursor                    func(T) string
-}
-
-// list returns the page of the records that meet w, and have a word starting with each word of text.
-//
-// Looking up every match of a common word takes as long as the history is. So it tries the newest
-// records first: if their matches overfill the page, no older one can be on it. What is left for the
-// last try is a word that few records have.
-func (s searched[T]) list(ctx context.Context, db *DB, w where, text string, page Page) (List[T], error) {
-	from, order := "SELECT "+s.columns+" FROM "+s.table, s.key+" DESC"
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) || unicode.IsControl(r) })
-	if len(words) == 0 {
-		return listPage(ctx, db, from, w, order, page, s.scan, s.cursor)
-	}
-	_ = db.indexPending(ctx) // on a full disk, what is indexed can still be found
-	matches, argument := db.dialect.matching(words[:min(len(words), maxSearchWords)])
-	matches += " AND kind = '" + s.kind + "'"
-
-	for _, pages := range []int{4, 32} {
-		// Adding 0 keeps the planner from walking all entries in order of id to find the least.
-		const firstEntry = "(SELECT min(id + 0) FROM search_entries WHERE ref IN (SELECT id FROM newest))"
-		among := where{args: slices.Clone(w.args)}
-		among.and("id IN (SELECT id FROM newest INTERSECT "+matches+" AND search_entries.id >= "+firstEntry+")", argument)
-		among.args = append(among.args, pages*page.Size())
-		newest := fmt.Sprintf("WITH newest AS MATERIALIZED (SELECT id FROM %s%s ORDER BY %s LIMIT $%d) ", s.table, &w, order, len(among.args))
-		if list, err := listPage(ctx, db, newest+from, among, order, page, s.scan, s.cursor); err != nil || list.Next != "" {
-			return list, err
-		}
-	}
-	w.and("id IN ("+matches+")", argument)
-	return listPage(ctx, db, from, w, order, page, s.scan, s.cursor)
 }

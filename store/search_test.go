@@ -17,8 +17,8 @@ func TestListsAndSearchesGiveEveryMatchOnceAndInOrder(t *testing.T) {
 	want(t, err, nil)
 	t.Cleanup(func() { want(t, db.Close(), nil) })
 	random := rand.New(rand.NewPCG(7, 7))
-	words := map[string]int{"always": 1, "often": 3, "seldom": 15, "rare": 100}
-	runs, texts := make([]store.Run, 400), map[string]string{}
+	words := map[string]int{"always": 1, "often": 3, "seldom": 8, "rare": 100}
+	runs, texts := make([]store.Run, 800), map[string]string{}
 	for i := range runs {
 		runs[i] = store.Run{
 			ID: store.NewID(), Epoch: 1, Owner: []string{"ann", "bob"}[random.IntN(2)], Private: random.IntN(3) > 0,
@@ -50,7 +50,7 @@ func TestListsAndSearchesGiveEveryMatchOnceAndInOrder(t *testing.T) {
 				}
 			}
 			filter.Text = text
-			for page, more := (store.Page{Limit: 4}), true; more; more = page.After != "" {
+			for page, more := (store.Page{Limit: 2}), true; more; more = page.After != "" {
 				list, err := db.Runs(t.Context(), filter, page)
 				want(t, err, nil)
 				for _, r := range list.Items {

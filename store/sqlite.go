@@ -152,7 +152,9 @@ func (*sqliteFile) indexEntries(tx *Tx, subquery string) error {
 }
 
 // Every word is quoted, so none is read as an operator. CROSS JOIN has the index searched once, and not for each entry.
+// The id is the index's own, so that a bound on it narrows the search itself.
 func (*sqliteFile) matching(words []string) (query, argument string) {
-	return "SELECT ref FROM search_text CROSS JOIN search_entries WHERE search_entries.id = search_text.rowid AND search_text MATCH ?",
+	return `SELECT ref FROM (SELECT search_text.rowid AS id, kind, ref FROM search_text CROSS JOIN search_entries
+		WHERE search_entries.id = search_text.rowid AND search_text MATCH ?) AS search_entries WHERE TRUE`,
 		`"` + strings.Join(words, `"* "`) + `"*`
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -42,11 +43,11 @@ func verdict(margins ...float64) string {
 
 type table struct {
 	figures
-	strings.Builder
+	lines []string
 }
 
 func (t *table) row(work, signoff, beside, ratio, target, result string) {
-	t.WriteString("| " + strings.Join([]string{work, signoff, beside, ratio, target, result}, " | ") + " |\n")
+	t.lines = append(t.lines, "| "+strings.Join([]string{work, signoff, beside, ratio, target, result}, " | ")+" |")
 }
 
 // against compares with the fastest peer. Every peer must have been measured.
@@ -92,7 +93,8 @@ func (t *table) pages(work, benchmark string) {
 		large := benchmark + "/100000/" + path
 		p95, ratio := t.of(large, "p95-ms"), t.of(large, "median-ms")/t.of(name, "median-ms")
 		if result := verdict(limit-p95, 2-ratio); result != "met" {
-			missed.row(work+": `"+strings.Replace(path+"`", "#member`", "` for a member", 1)+", p95", show(p95, " ms"), "a tenth of the data", show(ratio, "×"), target, result)
+			page, role, _ := strings.Cut(path, "#")
+			missed.row(fmt.Sprintf("%s: `%s` for the %s, p95", work, page, cmp.Or(role, "owner")), show(p95, " ms"), "a tenth of the data", show(ratio, "×"), target, result)
 			continue
 		}
 		met, slowest, steepest = met+1, max(slowest, p95), max(steepest, ratio)
@@ -101,7 +103,7 @@ func (t *table) pages(work, benchmark string) {
 		slowest, steepest = math.NaN(), math.NaN()
 	}
 	t.row(fmt.Sprintf("%s: the worst p95 of %d pages, lists and searches", work, met), show(slowest, " ms"), "a tenth of the data", show(steepest, "×"), target, verdict(slowest))
-	t.WriteString(missed.String())
+	t.lines = append(t.lines, missed.lines...)
 }
 
 var sized = regexp.MustCompile(`^(CustomerFiles|ThreadFiles|AuditExport|Backup|Tool/\w+)/(\d+)-(\w+)/(.*)$`)
@@ -123,8 +125,7 @@ func (t *table) features() {
 }
 
 func (f figures) table() string {
-	t := &table{figures: f}
-	t.WriteString("| Work | Signoff | Beside | Ratio | Target | Result |\n|---|---|---|---|---|---|\n")
+	t := &table{f, []string{"| Work | Signoff | Beside | Ratio | Target | Result |", "|---|---|---|---|---|---|"}}
 	t.against("Three idle steps, an approval and a fourth; 64 at once; Go API", "GoAPI/64-at-once", "idle/64", "runs/s", 10)
 	t.against("Three reads, an approval and a write; 64 clients; JSON API", "JSONAPI/64-at-once", "files/64", "runs/s", 4)
 	t.against("The same, one at a time", "JSONAPI/1-at-once", "files/1", "runs/s", 2)
@@ -156,5 +157,5 @@ func (f figures) table() string {
 	t.atMost("Searching 10,000 skills", f.of("SkillsSearch/search/10000", "ns/op")/1e6, " ms", 2)
 	t.row("1,000 alerts at once, until all are stored", show(f.of("AlertStorm", "stored-ms"), " ms"), "", "", "", "")
 	t.features()
-	return t.String()
+	return strings.Join(t.lines, "\n") + "\n"
 }

@@ -42,11 +42,12 @@ func New(items []Item) *Index {
 	lengths, total := make([]float32, len(items)), float32(0)
 	stems := stemmer{}
 	for i, item := range items {
+		position := int32(i) //nolint:gosec // so many items would not fit in memory
 		add := func(text string, inName bool, weight float32) {
 			for term := range stems.terms(text) {
 				list := x.postings[term]
-				if len(list) == 0 || list[len(list)-1].item != int32(i) {
-					list = append(list, posting{item: int32(i), inName: inName})
+				if len(list) == 0 || list[len(list)-1].item != position {
+					list = append(list, posting{item: position, inName: inName})
 					x.postings[term] = list
 					if inName {
 						x.nameTerms[i]++
