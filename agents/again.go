@@ -26,7 +26,7 @@ func (e *Engine) RunAgain(ctx context.Context, runID, fromStep, by, origin strin
 	case fromStep != "" && r.Step(fromStep) == nil:
 		return store.Run{}, Refuse(ErrNotFound, "this run has no step %q", fromStep)
 	}
-	start := Start{Workflow: r.Agent, Input: r.Definition.Input, By: by, Origin: origin}
+	start := Start{Workflow: r.Agent, Input: r.Definition.Input, By: by, Origin: origin, sources: r.Definition.InputSources}
 	if fromStep != "" {
 		start.kept = r.resultsBefore(r.Step(fromStep))
 	}
@@ -58,7 +58,7 @@ func (r *Run) resultsBefore(target *Step) map[string]keptResult {
 		if !dropped[s] && s.Status == Succeeded && !s.holdsLanes() && s.Node.Kind != workflow.Compute {
 			asked := &stepBegun{Text: s.Text}
 			asked.Call.Tool, asked.Call.Args = s.Call.Tool, s.Proposed
-			kept[s.ID] = keptResult{Asked: asked.digest(), Output: s.Output}
+			kept[s.ID] = keptResult{Asked: asked.digest(), Output: s.Output, Composed: s.composed}
 		}
 	}
 	return kept
@@ -66,6 +66,7 @@ func (r *Run) resultsBefore(target *Step) map[string]keptResult {
 
 // keptResult stands in for a step that is asked the same as in an earlier run.
 type keptResult struct {
-	Asked  string          `json:"asked"`
-	Output json.RawMessage `json:"output,omitempty"`
+	Asked    string          `json:"asked"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Composed bool            `json:"composed,omitempty"`
 }

@@ -27,7 +27,7 @@ type result struct {
 	cutShort bool
 }
 
-// callTool records the intent, and only then acts: outside flushes it first.
+// callTool records the intent, and only then acts: forEffect flushes it first.
 func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	e, c, id, args, guard := j.engine, j.run.caller(s), s.ID, intent.Args, intent.Guard
 	intent.Guard = e.setup.Load().Secrets.Mask(guard)
@@ -38,7 +38,7 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 	done := make(chan result, 1)
 	var got result
 	var began, timedOut, abandoned bool
-	leave := j.outside
+	leave := j.forEffect
 	if t.ReadOnly {
 		leave = j.aside
 	}
@@ -208,7 +208,7 @@ func (j *journal) askOutcome(s *Step, reason string) error {
 	r := ruling{why: reason, sentence: s.Sentence, digest: digest(s.lastStart.Tool, string(s.Args), fmt.Sprint(s.attempts))}
 	r.Args = s.Args
 	if s.Card != nil {
-		r.Preview = s.Card.Preview
+		r.Preview, r.terms.NoSelfApproval = s.Card.Preview, s.Card.Terms.NoSelfApproval
 	}
 	card := j.run.newCard(s, s.Call, r, CardOpen)
 	card.Kind = KindOutcome

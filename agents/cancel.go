@@ -13,7 +13,7 @@ func (e *Engine) Cancel(ctx context.Context, runID, by string) (*Run, error) {
 
 // Withdraw is Cancel with a reason of the caller's own.
 func (e *Engine) Withdraw(ctx context.Context, runID, reason string) (*Run, error) {
-	r, err := e.stop(ctx, runID, runStopping{reason, Cancelled})
+	r, err := e.stop(ctx, runID, runStopping{Reason: reason, As: Cancelled})
 	if err == nil && r.Ended() && r.State() != Cancelled {
 		return nil, Refuse(ErrConflict, "the run's status is %s, so it cannot be cancelled", r.Status)
 	}
@@ -38,7 +38,7 @@ func (e *Engine) stopIfWaiting(ctx context.Context, runID, reason string) error 
 		case working(row.Status) || j.run.agenda(time.Now(), nil).active:
 			return ErrConflict
 		}
-		return j.halt(runStopping{reason, Cancelled})
+		return j.halt(runStopping{Reason: reason, As: Cancelled})
 	})
 	if err == nil {
 		_, err = e.Wait(ctx, runID)
@@ -47,7 +47,7 @@ func (e *Engine) stopIfWaiting(ctx context.Context, runID, reason string) error 
 }
 
 func (j *journal) halt(stopping runStopping) error {
-	if j.run.Ended() || j.run.stopping != nil {
+	if earlier := j.run.stopping; j.run.Ended() || earlier != nil && (!earlier.Patient || stopping.Patient) {
 		return nil
 	}
 	if err := j.commit([]entry{{RunStopping, "", &stopping}}); err != nil {
@@ -59,16 +59,19 @@ func (j *journal) halt(stopping runStopping) error {
 }
 
 func (j *journal) interrupt() {
-	j.stopSeen = true
-	for cancel := range j.interrupts {
-		(*cancel)()
+	patient := j.run.stopping.Patient
+	j.stopSeen = !patient
+	for cancel, hasEffect := range j.interrupts {
+		if !patient || !hasEffect {
+			(*cancel)()
+		}
 	}
 }
 
 func (j *journal) endStopped(*Step) error {
 	stopping := *j.run.stopping
 	if s := firstStep(j.run.Steps, func(s *Step) bool { return s.Status == Running && s.ChildID != "" }); s != nil {
-		return j.stopChild(s, runStopping{stopping.Reason, Cancelled})
+		return j.stopChild(s, runStopping{Reason: stopping.Reason, As: Cancelled, Patient: stopping.Patient})
 	}
 	return j.end(runEnded{Status: stopping.As, Error: stopping.Reason})
 }

@@ -100,7 +100,7 @@ func (r *Run) newCard(s *Step, call plan.Call, ruled ruling, status CardStatus) 
 		ID: store.NewID(), RunID: r.ID, StepID: s.ID, Kind: KindCall, Status: status,
 		Asker: Asker{Owner: r.Owner, Origin: r.Origin, Agent: r.Agent, Mode: r.Kind, ThreadID: r.rootThread(), Root: r.Root(), Request: r.Title},
 		Call:  call, Args: ruled.Args, Digest: ruled.digest, Sentence: ruled.sentence, Preview: ruled.Preview, Question: ruled.question, Why: ruled.why,
-		Targets: ruled.Targets, Terms: ruled.terms, Askers: append([]string{r.Owner}, s.editors...),
+		Targets: ruled.Targets, Terms: ruled.terms, Askers: slices.Concat([]string{r.Owner}, r.Definition.Editors, s.editors),
 	}
 	card.Guard, _ = shorten(ruled.shownGuard, longestGuard, "")
 	if proposal := lastOf(r.Proposals); proposal != nil {

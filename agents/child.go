@@ -43,7 +43,9 @@ func (j *journal) startStepChild(s *Step) error {
 	var child *Run
 	var err error
 	if s.Node.Kind == workflow.Workflow {
-		child, err = j.engine.draftWorkflow(bundle, s.Node.Target, s.Args)
+		if child, err = j.engine.draftWorkflow(bundle, s.Node.Target, s.Args); err == nil {
+			child.Definition.InputSources = j.run.inputSources(s)
+		}
 	} else if child, err = draftAgent(bundle.Agents[s.Node.Target], s.Args, s.Text); err == nil {
 		source := j.run.sourceOf(s.lane, s.Node.Input.UsesAt(nil))
 		for _, given := range []plan.Evidence{{Source: source, Text: plainValues(s.Args)}, {Source: j.run.sourceOf(s.lane, s.Node.Text.UsesAt(nil)), Text: s.Text}} {
@@ -113,7 +115,7 @@ type outcome struct {
 }
 
 func (r *Run) outcome() *outcome {
-	return &outcome{r.ID, r.ParentID, r.Definition.Above.Step, stepEnded{Status: r.State(), Output: r.Output, Error: r.Error, Effect: r.HadEffect()}}
+	return &outcome{r.ID, r.ParentID, r.Definition.Above.Step, stepEnded{Status: r.State(), Output: r.Output, Error: r.Error, Effect: r.HadEffect(), Composed: r.composed()}}
 }
 
 // report hands a child's result to its parent. The child stays due until that is stored.

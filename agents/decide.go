@@ -46,7 +46,7 @@ func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (run
 		if err := j.run.accepts(card, d); err != nil {
 			return err
 		}
-		if d.Verdict == Approve && edit == nil {
+		if d.Verdict == Approve && edit == nil || d.Verdict == Retry {
 			if err := card.RefusesVote(d.By); err != nil {
 				return err
 			}

@@ -20,6 +20,8 @@ type runStopping struct {
 	Reason string `json:"reason"`
 	// As is the status that the run will end with.
 	As Status `json:"as"`
+	// Patient lets a call with an effect finish. Only a person's stop is worth an unknown outcome.
+	Patient bool `json:"patient,omitempty"`
 }
 
 func (c *runStopping) apply(r *Run, _ *Step, e *Event) { r.stopping, e.Reason = c, c.Reason }

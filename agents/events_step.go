@@ -58,12 +58,15 @@ type stepEnded struct {
 	Memo json.RawMessage `json:"memo,omitempty"`
 	// Effect reports that the step's child run had one.
 	Effect bool `json:"effect,omitempty"`
+	// Composed reports that the output of the step's child run holds a model's words.
+	Composed bool `json:"composed,omitempty"`
 	// Kept marks a result that was taken over from an earlier run.
 	Kept bool `json:"kept,omitempty"`
 }
 
 func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
-	if s.memo, s.Kept, s.ReadOnly = c.Memo, c.Kept, s.ReadOnly && !c.Effect; c.Status == Failed {
+	s.memo, s.Kept, s.composed, s.ReadOnly = c.Memo, c.Kept, c.Composed, s.ReadOnly && !c.Effect
+	if c.Status == Failed {
 		s.repeatable = s.Status == Running && (s.lastStart.Repeatable || s.ChildID != "" && !c.Effect)
 		s.failures++
 	}

@@ -121,7 +121,7 @@ func (j *journal) attempt(do task, s *Step) (err error) {
 		}
 		const reason = "a fault in Signoff or in a tool stopped the run; the server's log has the details"
 		if j.run.stopping == nil {
-			err = j.halt(runStopping{reason, Failed})
+			err = j.halt(runStopping{Reason: reason, As: Failed})
 		} else {
 			err = j.end(runEnded{Status: Failed, Error: reason})
 		}

@@ -40,6 +40,8 @@ type flowStep struct {
 
 	failures   int
 	repeatable bool
+	// composed reports that the output of the step's child run holds a model's words.
+	composed bool
 	// stateSet and stateError tell what became of the step's Node.State.
 	stateSet   bool
 	stateError string
@@ -166,7 +168,8 @@ func (a *agenda) flowStep(s *Step, h *halt) {
 		a.lanesOf(s, h)
 	case s.Status == Running && s.ChildID != "":
 		if h = cmp.Or(h, a.timedOut(s)); h != nil {
-			a.slow(func(j *journal, s *Step) error { return j.stopChild(s, runStopping{h.reason, Failed}) }, s)
+			stopping := runStopping{Reason: h.reason, As: Failed, Patient: true}
+			a.slow(func(j *journal, s *Step) error { return j.stopChild(s, stopping) }, s)
 		}
 	case h != nil && (s.Status == Pending || s.Status == Waiting):
 		a.add(func(j *journal, s *Step) error { return j.drop(s, h.reason) }, s)

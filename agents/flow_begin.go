@@ -39,7 +39,7 @@ func (j *journal) begin(l *lane) error {
 	case !wanted:
 		return end(stepEnded{Status: Skipped, Error: "its condition is false"})
 	case isKept && kept.Asked == begun.digest():
-		return end(stepEnded{Status: Succeeded, Output: kept.Output, Kept: true})
+		return end(stepEnded{Status: Succeeded, Output: kept.Output, Composed: kept.Composed, Kept: true})
 	case node.Kind == workflow.Compute:
 		value := begun.Call.Args
 		begun.Call.Args = nil

@@ -41,7 +41,7 @@ type journal struct {
 	// checkedFor is the setup that park last looked at.
 	checkedFor *setup
 
-	// interrupts cancel what is being done outside the lock.
+	// interrupts cancel what is being done outside the lock. Each says whether its work has an effect.
 	interrupts map[*context.CancelFunc]bool
 	// busy holds the steps whose tasks run beside the executor, and fault the first error of one.
 	busy  map[string]bool
@@ -110,7 +110,15 @@ func (j *journal) outside(parent context.Context, work func(ctx context.Context)
 	if err := j.flushAndHold(); err != nil {
 		return err
 	}
-	return j.unlocked(parent, work)
+	return j.unlocked(parent, false, work)
+}
+
+// forEffect is outside for a call with an effect, which a patient stop waits for.
+func (j *journal) forEffect(parent context.Context, work func(ctx context.Context)) error {
+	if err := j.flushAndHold(); err != nil {
+		return err
+	}
+	return j.unlocked(parent, true, work)
 }
 
 // voided says why work that began at a count of discards cannot be used, or is nil.
@@ -133,18 +141,18 @@ func (j *journal) aside(parent context.Context, work func(ctx context.Context)) 
 	}
 	j.flushSoon()
 	before := j.discards
-	if err := j.unlocked(parent, work); err != nil {
+	if err := j.unlocked(parent, false, work); err != nil {
 		return err
 	}
 	return j.voided(before)
 }
 
-func (j *journal) unlocked(parent context.Context, work func(ctx context.Context)) error {
+func (j *journal) unlocked(parent context.Context, hasEffect bool, work func(ctx context.Context)) error {
 	ctx, cancel := context.WithCancel(parent)
 	if j.interrupts == nil {
 		j.interrupts = map[*context.CancelFunc]bool{}
 	}
-	j.interrupts[&cancel] = true
+	j.interrupts[&cancel] = hasEffect
 	j.mu.Unlock()
 	func() {
 		defer j.mu.Lock()

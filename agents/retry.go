@@ -45,6 +45,7 @@ func (e *Engine) Retry(ctx context.Context, threadID, model, by, origin string) 
 		start.message = &turn.Request
 	case last != nil && last.Kind == ModePlan:
 		start.definition.Remaining, start.definition.Resumes = last.remaining()
+		start.definition.Editors = last.editors()
 	}
 	return e.startRun(ctx, start, req)
 }
@@ -56,6 +57,17 @@ func (t *Turn) worthKeeping() bool {
 		slices.ContainsFunc(t.Runs, func(r *Run) bool {
 			return r.HadEffect() || slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.note() != "" })
 		})
+}
+
+// editors lists who changed a call that a retry may take up.
+func (r *Run) editors() []string {
+	editors := slices.Clone(r.Definition.Editors)
+	for _, s := range r.Steps {
+		if s.Status == Failed || s.Status == Skipped {
+			editors = append(editors, s.editors...)
+		}
+	}
+	return editors
 }
 
 // remaining lists the steps of a plan that a retry takes up: those that failed or

@@ -60,10 +60,14 @@ type Definition struct {
 	// then holds the steps that failed or were not reached.
 	Resumes   bool        `json:"resumes,omitempty"`
 	Remaining []plan.Call `json:"remaining,omitempty"`
+	// Editors changed one of Remaining, and so count as asking for them.
+	Editors []string `json:"editors,omitempty"`
 
 	Bundle   *Bundle `json:"bundle,omitempty"`
 	Workflow string  `json:"workflow,omitempty"`
 	Draft    bool    `json:"draft,omitempty"`
+	// InputSources says where a sub-workflow's input came from, by field.
+	InputSources map[string]plan.Source `json:"input_sources,omitempty"`
 	// Shared is a Go workflow's first state.
 	Shared json.RawMessage       `json:"state,omitempty"`
 	Kept   map[string]keptResult `json:"kept,omitempty"`

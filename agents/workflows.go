@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"signoff/agents/plan"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
@@ -38,7 +39,8 @@ type Start struct {
 	// Also, if set, writes in the transaction that creates the run.
 	Also func(tx *store.Tx, runID string) error
 
-	kept map[string]keptResult
+	kept    map[string]keptResult
+	sources map[string]plan.Source
 }
 
 // Workflows lists the workflows by name.
@@ -79,6 +81,7 @@ func (e *Engine) StartWorkflow(ctx context.Context, start Start) (row store.Run,
 		return row, Refuse(ErrInvalid, "%v", err)
 	}
 	run.Owner, run.Origin, run.Definition.Kept, run.Definition.Draft = start.By, start.Origin, start.kept, start.Draft != nil
+	run.Definition.InputSources = start.sources
 	if start.Key == "" && start.Also == nil {
 		return e.launch(run, nil)
 	}

@@ -101,8 +101,10 @@ func (v *Value) Evaluate(scope *Scope) (json.RawMessage, error) {
 type Uses struct {
 	// Steps are the ids of the steps whose results it reads.
 	Steps []string
-	// Input reports that it reads the input, and Other that it reads an item, the state or a function.
-	Input, Other bool
+	// Input names the fields of the input that it reads. The empty name stands for any.
+	Input []string
+	// Other reports that it reads an item, the state or a function.
+	Other bool
 }
 
 // UsesAt says what the part of the value at a path is made of.
@@ -126,7 +128,11 @@ func (v *Value) UsesAt(path tool.Path) (uses Uses) {
 		case varSteps:
 			uses.Steps = append(uses.Steps, ref[1])
 		case varInput:
-			uses.Input = true
+			field := ""
+			if len(ref) > 1 {
+				field = ref[1]
+			}
+			uses.Input = append(uses.Input, field)
 		default:
 			uses.Other = true
 		}

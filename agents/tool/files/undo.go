@@ -120,6 +120,11 @@ func (w *Workspace) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepa
 
 func (w *Workspace) undo(ctx context.Context, done tool.Done) (json.RawMessage, error) {
 	defer w.writing.lockAll()() // an undo may remove folders
+	unlock, err := w.nodes.lock(ctx, w.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	c, m, err := w.planUndo(ctx, done)
 	if err != nil {
 		return nil, err

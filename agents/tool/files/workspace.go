@@ -19,6 +19,8 @@ type Workspace struct {
 	dir  string
 	// writing makes the check of a guard and the change one step.
 	writing locks
+	// nodes does the same between processes. It is taken after writing.
+	nodes   folderLock
 	secrets atomic.Pointer[secret.Set]
 }
 
@@ -75,6 +77,11 @@ func changingTool[In interface{ path() string }](w *Workspace, name, description
 			return "", err
 		}
 		defer w.writing.lockFile(name)()
+		unlock, err := w.nodes.lock(ctx, w.dir)
+		if err != nil {
+			return "", err
+		}
+		defer unlock()
 		c, err := plan(ctx, in)
 		if err != nil {
 			return "", err
