@@ -1,9 +1,9 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"signoff/agents/workflow"
 	"signoff/store"
@@ -30,19 +30,38 @@ func (e *Engine) RunAgain(ctx context.Context, runID, fromStep, by, origin strin
 	if fromStep != "" {
 		start.kept = r.resultsBefore(r.Step(fromStep))
 	}
-	for id := range start.kept {
-		effects, err := e.effectsOf(ctx, r, []*Step{r.Step(id)})
-		for _, f := range effects {
-			_, undone, failure := e.undoOf(ctx, f)
-			if err = cmp.Or(err, failure); undone {
-				delete(start.kept, id) // its result is no longer true
-			}
-		}
-		if err != nil {
+	makers := map[string]*Run{r.ID: r}
+	for id, kept := range start.kept {
+		switch undone, err := e.undoneSince(ctx, makers, kept.Run, id); {
+		case err != nil:
 			return store.Run{}, err
+		case undone:
+			delete(start.kept, id) // its result is no longer true
 		}
 	}
 	return e.StartWorkflow(ctx, start)
+}
+
+// undoneSince reports whether an effect of a step has been taken back. read holds the runs that were read so far.
+func (e *Engine) undoneSince(ctx context.Context, read map[string]*Run, runID, stepID string) (bool, error) {
+	r, known := read[runID]
+	if !known {
+		var err error
+		if r, err = e.Run(ctx, runID); err != nil && !errors.Is(err, ErrNotFound) {
+			return false, err
+		}
+		read[runID] = r
+	}
+	if r == nil {
+		return false, nil // it was pruned, and the record of any undo with it
+	}
+	effects, err := e.effectsOf(ctx, r, []*Step{r.Step(stepID)})
+	for _, f := range effects {
+		if _, undone, err := e.undoOf(ctx, f); undone || err != nil {
+			return undone, err
+		}
+	}
+	return false, err
 }
 
 // resultsBefore keeps all but the target, what is inside it, and what follows it in the lanes around it.
@@ -58,7 +77,11 @@ func (r *Run) resultsBefore(target *Step) map[string]keptResult {
 		if !dropped[s] && s.Status == Succeeded && !s.holdsLanes() && s.Node.Kind != workflow.Compute {
 			asked := &stepBegun{Text: s.Text}
 			asked.Call.Tool, asked.Call.Args = s.Call.Tool, s.Proposed
-			kept[s.ID] = keptResult{Asked: asked.digest(), Output: s.Output, Composed: s.composed}
+			maker := r.ID
+			if s.Kept {
+				maker = r.Definition.Kept[s.ID].Run
+			}
+			kept[s.ID] = keptResult{Run: maker, Asked: asked.digest(), Output: s.Output, Composed: s.composed}
 		}
 	}
 	return kept
@@ -66,6 +89,8 @@ func (r *Run) resultsBefore(target *Step) map[string]keptResult {
 
 // keptResult stands in for a step that is asked the same as in an earlier run.
 type keptResult struct {
+	// Run is the one in which the step really ran.
+	Run      string          `json:"run"`
 	Asked    string          `json:"asked"`
 	Output   json.RawMessage `json:"output,omitempty"`
 	Composed bool            `json:"composed,omitempty"`

@@ -80,8 +80,8 @@ func (c caller) asPolicySees(t *tool.Tool, args json.RawMessage) policy.Call {
 	switch {
 	case c.agent != nil:
 		call.Agent = c.agent.Name
-	case c.node.Undoes != nil && c.node.Undoes.Agent != "":
-		call.Agent = c.node.Undoes.Agent
+	case c.node.Undoes != nil:
+		call.Agent, call.Workflow = c.node.Undoes.Agent, c.node.Undoes.Workflow
 	default:
 		call.Workflow = c.Agent
 	}

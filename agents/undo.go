@@ -47,6 +47,8 @@ func (e *Engine) Undo(ctx context.Context, runID, stepID, by string) (store.Run,
 		undone := &workflow.Undone{Run: f.run.ID, Step: f.step.ID, Args: f.step.Args}
 		if f.run.flow == nil {
 			undone.Agent = f.run.Agent
+		} else {
+			undone.Workflow = f.run.Agent
 		}
 		d.Steps = append(d.Steps, &workflow.Step{ID: strconv.Itoa(i + 1), Kind: workflow.Undo, Target: f.step.Call.Tool, Undoes: undone})
 	}

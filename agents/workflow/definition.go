@@ -103,10 +103,12 @@ type Branch struct {
 
 // Undone is a step of an earlier run, with what policy knew of it.
 type Undone struct {
-	Run   string          `json:"run"`
-	Step  string          `json:"step"`
-	Agent string          `json:"agent,omitempty"`
-	Args  json.RawMessage `json:"args"`
+	Run  string `json:"run"`
+	Step string `json:"step"`
+	// Agent or Workflow made the call, and policy judges its undo as theirs.
+	Agent    string          `json:"agent,omitempty"`
+	Workflow string          `json:"workflow,omitempty"`
+	Args     json.RawMessage `json:"args"`
 }
 
 // Retry repeats a step that failed, where that is safe.
