@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -69,7 +70,12 @@ func BenchmarkWaiting(b *testing.B) {
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(100*(processorTimeOf(b, s)-used).Seconds()/b.Elapsed().Seconds(), "cpu-%")
-				b.ReportMetric(gauge(b, s, "go_goroutines"), "goroutines")
+				goroutines := math.Inf(1)
+				for range 10 { // a request's own goroutines come and go
+					goroutines = min(goroutines, gauge(b, s, "go_goroutines"))
+					time.Sleep(50 * time.Millisecond)
+				}
+				b.ReportMetric(goroutines, "goroutines")
 				b.ReportMetric(residentMB(b, s), "MB")
 			})
 			if runs > 0 {
