@@ -150,6 +150,12 @@ func TestAnUntrustedProjectsAgentCallsTheOperatorsTool(t *testing.T) {
 		if reply := e.Do(http.MethodPost, "/api/v1/approvals/"+card.ID, denied); reply.Status != http.StatusUnprocessableEntity || card.Kind != "call" {
 			t.Fatalf("a denied edit of %+v gave %+v", card, reply)
 		}
+		for words, field := range map[string][2]string{"Denied by policy": {"arg.replicas", "0"}, "another tool": {"tool", "write_file"}} {
+			reply := e.Post("/approvals/"+card.ID, "decision", "approve", "digest", card.Digest, "edited", "1", field[0], field[1])
+			if reply.Status != http.StatusUnprocessableEntity || !strings.Contains(reply.Body, words) {
+				t.Fatalf("the page's edit %v gave %d, without %q: %s", field, reply.Status, words, reply.Body)
+			}
+		}
 		sizes += " 3"
 		e.want(e.approveTwice(run), "succeeded: succeeded", sizes)
 	}
