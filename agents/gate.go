@@ -133,7 +133,7 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 	if r.refusal == nil && t.Prepare != nil {
 		prepared, err := e.prepare(ctx, c, stepID, t, r.Args)
 		if question, ok := errors.AsType[*tool.Question](err); ok {
-			return questionRuling(t, r.Args, &tool.Question{Text: s.Secrets.Mask(question.Text), Choices: question.Choices})
+			return questionRuling(t, r.Args, maskQuestion(s.Secrets, question))
 		}
 		if err != nil {
 			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
@@ -179,6 +179,14 @@ func (e *Engine) prepare(ctx context.Context, c caller, stepID string, t *tool.T
 	defer cancel()
 	defer recoverInto(&err)
 	return t.Prepare(ctx, args)
+}
+
+func maskQuestion(secrets *secret.Set, q *tool.Question) *tool.Question {
+	masked := &tool.Question{Text: secrets.Mask(q.Text)}
+	for _, choice := range q.Choices {
+		masked.Choices = append(masked.Choices, tool.Choice{Label: secrets.Mask(choice.Label), Args: secrets.MaskJSON(choice.Args)})
+	}
+	return masked
 }
 
 func maskPreview(secrets *secret.Set, p tool.Preview) tool.Preview {

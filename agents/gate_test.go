@@ -138,9 +138,13 @@ func TestSecretsAreMaskedInResults(t *testing.T) {
 		w.toolNamed("look").Run = func(context.Context, json.RawMessage) (json.RawMessage, error) {
 			return json.RawMessage(`"key=` + value + `"`), fmt.Errorf("bad key %s", value)
 		}
+		w.toolNamed("remove").Prepare = func(context.Context, json.RawMessage) (tool.Prepared, error) {
+			return tool.Prepared{}, &tool.Question{Text: value, Choices: []tool.Choice{{Label: value, Args: json.RawMessage(`{"name":"` + value + `"}`)}}}
+		}
 	})
 	r := w.chat("go", calls(`look {"name":"x"}`))
 	all := w.told() + string(must(json.Marshal(r.Events)))
+	all += string(must(json.Marshal(w.card(w.chat("go", calls(`remove {}`))))))
 	if w.wantIn(all, "bad key", "key="); strings.Contains(all, value) {
 		t.Error("the secret leaked")
 	}
