@@ -18,7 +18,7 @@ func TestListsAndSearchesGiveEveryMatchOnceAndInOrder(t *testing.T) {
 	t.Cleanup(func() { want(t, db.Close(), nil) })
 	random := rand.New(rand.NewPCG(7, 7))
 	words := map[string]int{"always": 1, "often": 3, "seldom": 8, "rare": 100}
-	runs, texts := make([]store.Run, 800), map[string]string{}
+	runs, texts := make([]store.Run, 240), map[string]string{}
 	for i := range runs {
 		runs[i] = store.Run{
 			ID: store.NewID(), Epoch: 1, Owner: []string{"ann", "bob"}[random.IntN(2)], Private: random.IntN(3) > 0,

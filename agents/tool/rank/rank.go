@@ -42,7 +42,7 @@ func New(items []Item) *Index {
 	lengths, total := make([]float32, len(items)), float32(0)
 	stems := stemmer{}
 	for i, item := range items {
-		position := int32(i) //nolint:gosec // so many items would not fit in memory
+		position := int32(i)
 		add := func(text string, inName bool, weight float32) {
 			for term := range stems.terms(text) {
 				list := x.postings[term]
