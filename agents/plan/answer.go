@@ -7,7 +7,6 @@ import (
 
 	"signoff/agents/llm"
 	"signoff/agents/tool"
-	"signoff/skills"
 )
 
 // Answer asks for the closing reply, which never holds calls: a JSON string, or
@@ -15,9 +14,6 @@ import (
 func (s *Session) Answer(ctx context.Context, output *tool.Schema) (json.RawMessage, error) {
 	if output != nil {
 		return s.typedAnswer(ctx, output)
-	}
-	if text := s.answerOverAll(ctx); text != "" {
-		return encode(text), nil
 	}
 	reply, err := s.ask(ctx, Assistant, s.request())
 	if err != nil {
@@ -31,20 +27,6 @@ func (s *Session) Answer(ctx context.Context, output *tool.Schema) (json.RawMess
 		}
 	}
 	return encode(text), nil
-}
-
-// answerOverAll repeats the request after several results, or a script's, since a
-// small model otherwise says only that the last call worked. It may give nothing.
-func (s *Session) answerOverAll(ctx context.Context) string {
-	end := s.Messages[max(len(s.Messages)-2, 0):]
-	if last := end[len(end)-1]; last.Role != llm.Result || end[0].Role != llm.Result && last.Tool != skills.ScriptTool {
-		return ""
-	}
-	reply, err := s.ask(ctx, Assistant, s.request(user("The calls have run. Answer my request in words, with the names and figures from their results:\n"+s.Request)))
-	if text := without(reply.Text, nil); err == nil && len(reply.Calls)+len(s.meant(reply.Text)) == 0 && !stockRefusal.MatchString(text) {
-		return text
-	}
-	return ""
 }
 
 func (s *Session) typedAnswer(ctx context.Context, output *tool.Schema) (json.RawMessage, error) {
