@@ -14,10 +14,10 @@ type batch struct {
 	events []store.Event
 	cards  []*Approval
 	// opened holds the cards that began to wait for a person.
-	opened        []*Approval
-	also          []func(*store.Tx) error
-	reindex, ends bool
-	receipt       *receipt
+	opened                 []*Approval
+	also                   []func(*store.Tx) error
+	audited, reindex, ends bool
+	receipt                *receipt
 	// paid lists the keys of Engine.owed that the batch stores.
 	paid []string
 }
@@ -120,6 +120,7 @@ func (j *journal) stage(entries []entry, also ...func(*store.Tx) error) error {
 		if card := r.Events[len(r.Events)-1].Card; card != nil && !slices.Contains(b.cards, card) {
 			b.cards = append(b.cards, card)
 		}
+		b.audited = b.audited || each.audited()
 		b.ends = b.ends || each.kind == RunEnded
 		if each.kind == CardMade || each.kind == CardReached {
 			b.opened = append(b.opened, r.Events[len(r.Events)-1].Card)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -138,7 +139,7 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		if err != nil {
 			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
 		}
-		if prepared.Args != nil {
+		if prepared.Args != nil && !bytes.Equal(prepared.Args, r.Args) {
 			r = r.and(checked(prepared.Args))
 		}
 		r.Targets, r.shownGuard = prepared.Targets, s.Secrets.Mask(prepared.Guard)

@@ -28,7 +28,7 @@ func (j *journal) pending() (*write, error) {
 	r.Epoch++
 	w := &write{batch: j.take(), run: r.Run}
 	j.release(w)
-	w.row = store.EncodeEvents(w.events)
+	w.row = store.EncodeEvents(w.events, w.audited)
 	for _, card := range w.cards {
 		data, err := tool.Encode(card)
 		if err != nil {
@@ -109,4 +109,15 @@ type Announcement struct {
 	Card  *Approval
 	Run   store.Run
 	Error string
+}
+
+// audited reports whether the audit may have something to say of the event: a card, an effect, or a failure, which a denial is.
+func (e entry) audited() bool {
+	switch change := e.change.(type) {
+	case *stepStarted:
+		return !change.ReadOnly
+	case *stepEnded:
+		return change.Status == Failed
+	}
+	return e.kind == CardMade
 }

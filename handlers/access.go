@@ -74,7 +74,12 @@ func (s *Server) recordCheck(method, path string) func(c echo.Context, id string
 	case strings.HasPrefix(path, "/threads/:"):
 		return func(c echo.Context, id string) error { _, err := s.ownThread(c, id); return err }
 	case strings.HasPrefix(path, "/approvals/:"):
-		return func(c echo.Context, id string) error { _, err := s.readableCard(c, id); return err }
+		return func(c echo.Context, id string) (err error) {
+			if !RoleOf(c).Includes(store.Approver) { // who may see every card
+				_, err = s.readableCard(c, id)
+			}
+			return err
+		}
 	case strings.HasPrefix(path, "/runs/:"):
 		return func(c echo.Context, id string) error {
 			run, err := s.readableRun(c, id)

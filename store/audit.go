@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// AuditedRuns lists the ids below before of the runs that have steps, children and
+// AuditedRuns lists the ids below before of all runs, or of those that may have audit entries, children and
 // pruned runs included, newest first. It passes over those that were not open at any
 // time between from and until. An empty argument sets no bound.
-func (db *DB) AuditedRuns(ctx context.Context, from, until time.Time, before string, limit int) ([]string, error) {
+func (db *DB) AuditedRuns(ctx context.Context, from, until time.Time, before string, all bool, limit int) ([]string, error) {
 	if until.IsZero() {
 		until = time.UnixMicro(math.MaxInt64 >> 6)
 	}
@@ -17,9 +17,9 @@ func (db *DB) AuditedRuns(ctx context.Context, from, until time.Time, before str
 		before = last
 	}
 	return listAll(ctx, db, scanValue[string], `
-		SELECT id FROM runs WHERE id < $1 AND (ended_at = 0 OR ended_at >= $2) AND EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND about_steps)
+		SELECT id FROM runs WHERE id < $1 AND (ended_at = 0 OR ended_at >= $2) AND ($4 OR EXISTS (SELECT 1 FROM events WHERE run_id = runs.id AND audited))
 		UNION ALL SELECT run_id FROM audit_records WHERE run_id < $1 AND ended_at >= $2
-		ORDER BY 1 DESC LIMIT $3`, before, micros(from), limit)
+		ORDER BY 1 DESC LIMIT $3`, before, micros(from), limit, all)
 }
 
 // InsertAuditRecord keeps the audit's entries for a run that is being deleted.

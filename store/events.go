@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -28,7 +27,8 @@ type storedEvent struct {
 
 // EncodeEvents makes the row for events whose numbers follow each other. Call it outside
 // the write, which others wait for.
-func EncodeEvents(events []Event) EventRow {
+// audited marks events that hold a card, an effect or a refusal.
+func EncodeEvents(events []Event, audited bool) EventRow {
 	if len(events) == 0 {
 		return EventRow{}
 	}
@@ -43,21 +43,21 @@ func EncodeEvents(events []Event) EventRow {
 		list = append(fmt.Appendf(list, `,{"at":%d,"type":%q,"step":%s,"data":%s`, micros(e.At), e.Type, step, e.Data), '}')
 	}
 	list[0] = '['
-	return EventRow{first: events[0].Seq, list: string(append(list, ']')), aboutSteps: slices.ContainsFunc(events, func(e Event) bool { return e.Step != "" })}
+	return EventRow{first: events[0].Seq, list: string(append(list, ']')), audited: audited}
 }
 
 // EventRow is events that are ready to be stored. Its zero value has none.
 type EventRow struct {
-	first      int
-	list       string
-	aboutSteps bool
+	first   int
+	list    string
+	audited bool
 }
 
 func (tx *Tx) appendEvents(runID string, row EventRow) error {
 	if row.first == 0 {
 		return nil
 	}
-	return tx.run("INSERT INTO events (run_id, seq, about_steps, list) VALUES ($1, $2, $3, $4)", runID, row.first, row.aboutSteps, row.list)
+	return tx.run("INSERT INTO events (run_id, seq, audited, list) VALUES ($1, $2, $3, $4)", runID, row.first, row.audited, row.list)
 }
 
 // Events returns a run's journal, oldest first.

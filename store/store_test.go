@@ -137,7 +137,7 @@ func TestAWriteFromAnOutdatedViewIsRefused(t *testing.T) {
 	db := open(t, t.TempDir())
 	save := func(id string, epoch int64) error {
 		return db.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.SaveRun(store.Run{ID: id, ThreadID: "thread", Turn: 1, Epoch: epoch}, store.EncodeEvents([]store.Event{{Seq: int(epoch), Data: []byte("{}")}}))
+			return tx.SaveRun(store.Run{ID: id, ThreadID: "thread", Turn: 1, Epoch: epoch}, store.EncodeEvents([]store.Event{{Seq: int(epoch), Data: []byte("{}")}}, false))
 		})
 	}
 	want(t, save("a", 1), nil)

@@ -29,7 +29,7 @@ func (p Period) holds(e Entry) bool {
 // Entries yields the audit, the newest run first, from the entry below the id after if that is set.
 // It holds one run in memory, and no database connection between two.
 func (l Log) Entries(ctx context.Context, period Period, after string) iter.Seq2[Entry, error] {
-	return l.walk(ctx, period, after, l.read)
+	return l.walk(ctx, period, after, false, l.read)
 }
 
 // List is one page of Entries.
@@ -51,12 +51,12 @@ func (l Log) List(ctx context.Context, period Period, page store.Page) (store.Li
 	return list, nil
 }
 
-func (l Log) walk(ctx context.Context, period Period, after string, read func(context.Context, string) ([]Entry, error)) iter.Seq2[Entry, error] {
+func (l Log) walk(ctx context.Context, period Period, after string, allRuns bool, read func(context.Context, string) ([]Entry, error)) iter.Seq2[Entry, error] {
 	const runsAtOnce = 100
 	return func(yield func(Entry, error) bool) {
 		// An entry's id sorts just above its run's, so the first query includes that run.
 		for before := after; ; {
-			ids, err := l.DB.AuditedRuns(ctx, period.From, period.Until, before, runsAtOnce)
+			ids, err := l.DB.AuditedRuns(ctx, period.From, period.Until, before, allRuns, runsAtOnce)
 			if err != nil {
 				yield(Entry{}, err)
 				return

@@ -50,7 +50,7 @@ func (l Log) Try(ctx context.Context, rule policy.Rule, below int) (trial Trial,
 	probe, _ := policy.New([]policy.Rule{{Tool: rule.Tool, Agent: rule.Agent, Origin: rule.Origin, When: rule.When, Action: policy.Allow}})
 
 	var unchanged []Match
-	for entry, err := range l.walk(ctx, Period{}, "", l.liveCalls) {
+	for entry, err := range l.walk(ctx, Period{}, "", true, l.liveCalls) {
 		if err != nil || trial.Tried == MostTried {
 			return trial.with(unchanged), err
 		}

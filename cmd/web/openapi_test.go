@@ -15,7 +15,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"signoff/agents/llm/llmtest"
-	"signoff/handlers"
 )
 
 func must[T any](value T, err error) T {
@@ -62,7 +61,7 @@ func TestTheOpenAPIDocumentAgreesWithTheServer(t *testing.T) {
 			described = append(described, strings.ToUpper(method)+" "+regexp.MustCompile(`{(\w+)}`).ReplaceAllString(path, ":$1"))
 		}
 	}
-	served := s.http.Handler.(*handlers.Server).Calls()
+	served := s.handler.Calls()
 	if slices.Sort(served); !slices.Equal(slices.Sorted(slices.Values(described)), served) {
 		t.Errorf("described: %v\nserved:    %v", slices.Sorted(slices.Values(described)), served)
 	}

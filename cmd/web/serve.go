@@ -41,6 +41,7 @@ func (serveCommand) Run(ctx context.Context, f *flags) error {
 type server struct {
 	*app
 	url, token string
+	handler    *handlers.Server
 	http       *http.Server
 	failed     chan error
 	stopUpkeep func()
@@ -68,6 +69,7 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 		return nil, err
 	}
 	s.mount(handler)
+	s.handler = handler
 	listener, err := net.Listen("tcp", f.Addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --addr", err)
@@ -81,7 +83,7 @@ func startServer(ctx context.Context, f *flags) (_ *server, err error) {
 		s.stopUpkeep()
 		return nil, errors.Join(err, listener.Close())
 	}
-	s.http = &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	s.http = &http.Server{Handler: resting(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	go func() { s.failed <- s.http.Serve(listener) }()
 	return s, nil
 }

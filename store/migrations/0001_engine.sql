@@ -70,7 +70,7 @@ CREATE UNIQUE INDEX one_open_run_a_thread ON runs (thread_id) WHERE thread_id <>
 CREATE TABLE events (
     run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     seq         INTEGER NOT NULL,
-    about_steps BOOLEAN NOT NULL,
+    audited     BOOLEAN NOT NULL,
     list        TEXT NOT NULL,
     PRIMARY KEY (run_id, seq)
 );
