@@ -141,7 +141,7 @@ func (s *Server) Crash() { s.end(syscall.SIGQUIT) }
 func (s *Server) end(signal syscall.Signal) {
 	if s.process != nil {
 		_ = s.process.Process.Signal(signal) // it may have ended by itself
-		<-s.ended                            //nolint:errcheck // it was told to end
+		<-s.ended
 		s.process = nil
 	}
 }
