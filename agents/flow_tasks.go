@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -81,13 +80,11 @@ func (j *journal) runFunction(s *Step) error {
 	return j.callTool(s, t, stepStarted{Sentence: s.Sentence, ReadOnly: true, Repeatable: true, Authority: "a function of the workflow"})
 }
 
-var errFunctionGone = errors.New("this build of the program does not have it")
-
 func (s *setup) function(workflowName, name string) (workflow.Func, error) {
 	if d := s.workflows[workflowName]; d != nil && d.Functions[name] != nil {
 		return d.Functions[name], nil
 	}
-	return nil, fmt.Errorf("the workflow %s needs the Go function %s, and %w", workflowName, name, errFunctionGone)
+	return nil, fmt.Errorf("the workflow %s needs the Go function %s, and this build of the program does not have it", workflowName, name)
 }
 
 func (e *Engine) callFunction(ctx context.Context, workflowName, name string, in workflow.Arguments) (_ json.RawMessage, err error) {
