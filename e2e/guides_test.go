@@ -99,9 +99,7 @@ func TestTheWorkflowGuideRunsFromTheCommandLine(t *testing.T) {
 func TestCommandsFindTheServerOrServeThemselves(t *testing.T) {
 	s := guideServer(t)
 	ask := func() {
-		command := s.Command("ask", "Sum", "up", "-")
-		command.Env = slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, "SIGNOFF_ADDR=") })
-		finish(t, command, "piped text").want(t, 0, "In short.<U+001B>[2J")
+		finish(t, withoutAddress(s.Command("ask", "Sum", "up", "-")), "piped text").want(t, 0, "In short.<U+001B>[2J")
 	}
 	ask()
 	s.Start()

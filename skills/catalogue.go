@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -17,9 +16,6 @@ const (
 	shortDescription = 240
 	mostRelevant     = 8
 )
-
-// ReadTool is the tool by which a model chooses a skill from the catalogue.
-const ReadTool = toolRead
 
 type allowedKey struct{}
 
@@ -46,7 +42,7 @@ func listed(ctx context.Context, skills []*Skill) []*Skill {
 }
 
 func (s *Snapshot) relevant(ctx context.Context, text string) []*Skill {
-	found := listed(ctx, s.Search(text, len(s.Skills)))
+	found := s.Relevant(ctx, text)
 	return found[:min(len(found), mostRelevant)]
 }
 
@@ -71,7 +67,7 @@ func (s *Snapshot) Catalogue(ctx context.Context, task string) Catalogue {
 		return Catalogue{}
 	}
 	heading, line := "Skills:\n", nameLine
-	if slices.Contains(tools, toolRead) {
+	if slices.Contains(tools, ReadTool) {
 		heading, line = "Skills. If one fits the task, read it first and follow it.\n", callLine
 	}
 	room := cmp.Or(s.options.CatalogueTokens, defaultCatalogueTokens)*bytesPerToken - len(heading)
@@ -97,7 +93,7 @@ func callLine(name, description string) string {
 }
 
 func readCall(name string) string {
-	return fmt.Sprintf(`{"name": %q, "arguments": {"name": %q}}`, toolRead, name)
+	return fmt.Sprintf(`{"name": %q, "arguments": {"name": %q}}`, ReadTool, name)
 }
 
 // Lists reports whether a prompt with a catalogue in it offers the skill to be read.
@@ -118,59 +114,4 @@ func list(skills []*Skill, word func(name, description string) string, longest, 
 		out.WriteString(line)
 	}
 	return out.String(), true
-}
-
-// Invocation is a message that begins with /name.
-type Invocation struct {
-	Skill *Skill
-	// Task is the rest of the message.
-	Task string
-	// Instructions are what read_skill would give, to put before Task.
-	Instructions string
-}
-
-// Invoke resolves a leading /name. It returns nil for any other message, such as one that starts with a path.
-func (s *Snapshot) Invoke(ctx context.Context, message string) (*Invocation, error) {
-	skill, task := s.called(ctx, message)
-	if skill == nil {
-		return nil, nil
-	}
-	instructions, err := s.instructions(skill)
-	if err != nil {
-		return nil, err
-	}
-	return &Invocation{skill, task, instructions}, nil
-}
-
-func (s *Snapshot) called(ctx context.Context, message string) (*Skill, string) {
-	name, ok := strings.CutPrefix(strings.TrimSpace(message), "/")
-	if !ok {
-		return nil, ""
-	}
-	task := ""
-	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
-		name, task = name[:end], strings.TrimSpace(name[end:])
-	}
-	if skill := s.Get(name); skill.usable(ctx) && !skill.ModelOnly {
-		return skill, task
-	}
-	return nil, ""
-}
-
-// Complete lists at most limit skills that a person can call, for the text typed
-// after the slash: names that begin with it, then names that hold it.
-func (s *Snapshot) Complete(ctx context.Context, typed string, limit int) []*Skill {
-	typed = key(strings.TrimPrefix(typed, "/"))
-	var beginning, holding []*Skill
-	for _, skill := range s.Skills {
-		switch at := strings.Index(key(skill.Name), typed); {
-		case at < 0 || skill.ModelOnly || !skill.usable(ctx):
-		case at == 0:
-			beginning = append(beginning, skill)
-		default:
-			holding = append(holding, skill)
-		}
-	}
-	found := slices.Concat(beginning, holding)
-	return found[:min(len(found), max(limit, 0))]
 }

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// MaxZipSize bounds an upload, in bytes.
-	MaxZipSize  = 50 << 20
+	// maxZipSize bounds an upload, in bytes.
+	maxZipSize  = 50 << 20
 	maxUnpacked = 200 << 20
 	maxNesting  = 32
 	linkLeftOut = "this is a link or a special file, and was left out"
@@ -29,12 +29,12 @@ var errTooLarge = fmt.Errorf("it is over the limit of %d files or %d MiB; add a 
 // StageZip unpacks a zip for a person to look at. name is what errors call it.
 func (l *Library) StageZip(name string, upload io.Reader) (*Staged, error) {
 	return l.stage(name, "", func(dir string) (spec.Problems, error) {
-		data, err := io.ReadAll(io.LimitReader(upload, MaxZipSize+1))
+		data, err := io.ReadAll(io.LimitReader(upload, maxZipSize+1))
 		if err != nil {
 			return nil, err
 		}
-		if len(data) > MaxZipSize {
-			return nil, fmt.Errorf("it is over the limit of %d MiB; zip only the skills that you want", MaxZipSize>>20)
+		if len(data) > maxZipSize {
+			return nil, fmt.Errorf("it is over the limit of %d MiB; zip only the skills that you want", maxZipSize>>20)
 		}
 		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 		if err != nil && !errors.Is(err, zip.ErrInsecurePath) {

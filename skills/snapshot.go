@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -90,4 +91,10 @@ func (s *Snapshot) Report() spec.Problems {
 		}
 	}
 	return report
+}
+
+// Relevant lists the skills that share a word with text and that the model of ctx
+// may learn of, the most relevant first. It is for tools that search on a model's behalf.
+func (s *Snapshot) Relevant(ctx context.Context, text string) []*Skill {
+	return listed(ctx, s.Search(text, len(s.Skills)))
 }

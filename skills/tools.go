@@ -11,21 +11,21 @@ import (
 )
 
 const (
-	toolRead     = "read_skill"
 	toolReadFile = "read_skill_file"
 	toolList     = "list_skill_directory"
 	toolSearch   = "search_skills"
 )
 
-// The tools that run something.
+// ReadTool is how a model chooses a skill from the catalogue. The other two run something.
 const (
+	ReadTool    = "read_skill"
 	ScriptTool  = "execute_skill_script"
 	CommandTool = "run_skill_command"
 )
 
 // ToolNames lists all six tools, on or off.
 func ToolNames() []string {
-	return []string{toolRead, toolReadFile, toolList, ScriptTool, CommandTool, toolSearch}
+	return []string{ReadTool, toolReadFile, toolList, ScriptTool, CommandTool, toolSearch}
 }
 
 // toolNames lists the tools that are on.
@@ -44,7 +44,7 @@ func (l *Library) Tools() []*tool.Tool {
 	o := l.Snapshot().options
 	on := o.toolNames()
 	tools := slices.DeleteFunc([]*tool.Tool{
-		tool.Func(toolRead, "Read a skill's instructions.", l.read, tool.ReadOnly(),
+		tool.Func(ReadTool, "Read a skill's instructions.", l.read, tool.ReadOnly(),
 			tool.WithSentence(readArgs.sentence), tool.WithPrepare(l.prepareRead)),
 		tool.Func(toolReadFile, "Read a file of a skill.", l.readFile, tool.ReadOnly(),
 			tool.WithSentence(fileArgs.sentence), tool.WithPrepare(l.prepareFile)),

@@ -99,21 +99,8 @@ func listPage[T any](ctx context.Context, db *DB, from string, w where, order st
 	return List[T]{Items: items[:size], Next: cursor(items[size-1])}, err
 }
 
-func listAll[T any](ctx context.Context, db *DB, scan func(scanner) (T, error), query string, args ...any) (items []T, err error) {
-	rows, err := db.Query(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	items = []T{}
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, rows.Err()
+func listAll[T any](ctx context.Context, db *DB, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
+	return All(db.Querier(ctx), func(rows *sql.Rows) (T, error) { return scan(rows) }, query, args...)
 }
 
 func scanValue[T any](row scanner) (value T, err error) {

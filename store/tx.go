@@ -53,14 +53,20 @@ func (tx *Tx) run(query string, args ...any) error {
 	return err
 }
 
-// changeOne runs a statement, and returns otherwise if it changed no row.
-func (tx *Tx) changeOne(otherwise error, query string, args ...any) error {
+// Alter runs a statement, and reports whether it changed a row.
+func (tx *Tx) Alter(query string, args ...any) (bool, error) {
 	result, err := tx.Exec(query, args...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	changed, err := result.RowsAffected()
-	if err == nil && changed == 0 {
+	return changed > 0, err
+}
+
+// changeOne runs a statement, and returns otherwise if it changed no row.
+func (tx *Tx) changeOne(otherwise error, query string, args ...any) error {
+	changed, err := tx.Alter(query, args...)
+	if err == nil && !changed {
 		return otherwise
 	}
 	return err

@@ -10,7 +10,7 @@ import (
 
 // The bounds of a trial.
 const (
-	MostTried   = 2000
+	mostTried   = 2000
 	mostMatches = 100
 )
 
@@ -33,7 +33,7 @@ type Match struct {
 // Changes reports whether the call would be treated differently.
 func (m Match) Changes() bool { return m.Now.Action != m.Then.Action || m.Now.Terms != m.Then.Terms }
 
-// Try judges the latest calls, reads included, with a rule placed below the first `below` rules in force. It changes nothing.
+// Try judges the latest 2,000 calls, reads included, with a rule placed below the first `below` rules in force. It changes nothing.
 func (l Log) Try(ctx context.Context, rule policy.Rule, below int) (trial Trial, err error) {
 	if err := rule.Validate(); err != nil {
 		return trial, agents.Refuse(agents.ErrInvalid, "%v", err)
@@ -51,7 +51,7 @@ func (l Log) Try(ctx context.Context, rule policy.Rule, below int) (trial Trial,
 
 	var unchanged []Match
 	for entry, err := range l.walk(ctx, Period{}, "", true, l.liveCalls) {
-		if err != nil || trial.Tried == MostTried {
+		if err != nil || trial.Tried == mostTried {
 			return trial.with(unchanged), err
 		}
 		trial.Tried++

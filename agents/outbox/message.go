@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"signoff/agents"
+	"signoff/agents/tool/notify"
 	"signoff/store"
 )
 
@@ -14,9 +15,6 @@ const (
 	mostLines     = 5
 	longestDetail = 200
 )
-
-// Chat services read these as mentions and links. A model or an alert may have written them.
-var inert = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "](", "] (", "://", ": //")
 
 // line tells one piece of news. Without details it holds only names.
 func line(news agents.Announcement, details bool) string {
@@ -30,7 +28,7 @@ func line(news agents.Announcement, details bool) string {
 		}
 		text += ": " + detail
 	}
-	return inert.Replace(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " "))
+	return notify.Inert(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " "))
 }
 
 // Headline says what a card waits for, and tells nothing that a person or a model wrote.

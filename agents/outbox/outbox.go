@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// DefaultGap is the least time between two messages to one channel.
-	DefaultGap = 10 * time.Second
+	// defaultGap is the least time between two messages to one channel.
+	defaultGap = 10 * time.Second
 	// lookEvery finds the notices of a sender that died, and lookGap bounds the looking while runs are busy.
 	lookEvery = time.Minute
 	lookGap   = 100 * time.Millisecond
@@ -31,7 +31,7 @@ type Routes struct {
 	Cards, Failures []string
 	// Details adds a card's sentence or a run's error, unless the run is private.
 	Details bool
-	// Gap is DefaultGap if unset. It is also the first pause after a failure.
+	// Gap is ten seconds if unset. It is also the first pause after a failure.
 	Gap time.Duration
 }
 
@@ -57,7 +57,7 @@ func New(db *store.DB, engine *agents.Engine) *Outbox {
 // Configure replaces the routes. What waits for a channel that gets no news any more is dropped.
 func (o *Outbox) Configure(routes Routes) {
 	if routes.Gap <= 0 {
-		routes.Gap = DefaultGap
+		routes.Gap = defaultGap
 	}
 	o.routes.Store(&routes)
 }

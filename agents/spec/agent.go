@@ -26,7 +26,7 @@ type Agent struct {
 	// Tools holds the names, or patterns such as fs_*, of all that the agent is
 	// offered or may call. Ask Allows.
 	Tools []string `json:"tools,omitempty"`
-	// Skills is empty for an agent with none, and ["*"] for all. Ask AllowsSkill.
+	// Skills is empty for an agent with none, and ["*"] for all. Ask HasAllSkills.
 	Skills []string `json:"skills,omitempty"`
 	// Model is SERVER:NAME, or empty for the default model.
 	Model string `json:"model,omitempty"`

@@ -25,11 +25,6 @@ func (a *Agent) Has(t *tool.Tool) bool {
 // HasAllSkills reports whether the agent has every skill, those added later too.
 func (a *Agent) HasAllSkills() bool { return slices.Contains(a.Skills, allSkills) }
 
-// AllowsSkill reports whether the agent has all skills, or lists this one.
-func (a *Agent) AllowsSkill(name string) bool {
-	return a.HasAllSkills() || slices.Contains(a.Skills, name)
-}
-
 // Pattern reads a name, or a pattern as path.Match takes it.
 func (n *Node) Pattern() string {
 	pattern := n.Text()

@@ -2,6 +2,7 @@ package spec_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,13 +19,13 @@ func TestToolsAreGrantedByNameOrPattern(t *testing.T) {
 }
 
 func TestSkillsSurviveBeingStored(t *testing.T) {
-	for line, want := range map[string][2]bool{"": {}, "skills: []": {}, "skills: all": {true, true}, "skills: [pdf]": {true, false}, "skills: [all]": {}} {
+	for line, want := range map[string][2]bool{"": {}, "skills: []": {}, "skills: all": {true, false}, "skills: [pdf]": {false, true}, "skills: [all]": {}} {
 		stored, err := json.Marshal(mustParse(t, "prompt: x\n"+line))
 		var agent spec.Agent
 		if err != nil || json.Unmarshal(stored, &agent) != nil {
 			t.Fatalf("%s: %v", stored, err)
 		}
-		if got := [2]bool{agent.AllowsSkill("pdf"), agent.AllowsSkill("csv")}; got != want {
+		if got := [2]bool{agent.HasAllSkills(), slices.Contains(agent.Skills, "pdf")}; got != want {
 			t.Errorf("%q: got %v", line, got)
 		}
 	}

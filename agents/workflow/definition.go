@@ -15,7 +15,7 @@ import (
 // Limits on a definition and on what it iterates over.
 const (
 	MaxItems       = 10_000
-	MaxConcurrency = 64
+	maxConcurrency = 64
 	MaxAttempts    = 20
 )
 

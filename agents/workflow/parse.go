@@ -110,18 +110,18 @@ func (ids stepReader) readKind(s *Step, what *spec.Node, fields map[string]*spec
 	case Tool, Agent, Workflow:
 		s.Target, s.Input, s.Text = what.Text(), readValue(cmp.Or(fields["args"], fields["input"])), readValue(fields["message"])
 	case Ask:
-		s.Text, s.Answer = readValue(what), cmp.Or(fields["answer"].Schema(), TextAnswer())
+		s.Text, s.Answer = readValue(what), cmp.Or(fields["answer"].Schema(), textAnswer())
 	case ForEach:
 		s.Input, s.Concurrency = readValue(what), max(fields["concurrency"].Count(1), 1)
 		s.Branches = []Branch{{Steps: ids.steps(fields["steps"], what)}}
-		if s.Concurrency > MaxConcurrency {
-			fields["concurrency"].Errorf("concurrency may be at most %d", MaxConcurrency)
+		if s.Concurrency > maxConcurrency {
+			fields["concurrency"].Errorf("concurrency may be at most %d", maxConcurrency)
 		}
 	case Parallel:
 		for _, branch := range what.Entries() {
 			s.Branches = append(s.Branches, Branch{Name: branch.Key, Steps: ids.steps(branch, what)})
 		}
-		if s.Concurrency = min(len(s.Branches), MaxConcurrency); s.Branches == nil {
+		if s.Concurrency = min(len(s.Branches), maxConcurrency); s.Branches == nil {
 			what.Errorf("parallel takes named branches, each a list of steps")
 		}
 	default:
@@ -129,8 +129,8 @@ func (ids stepReader) readKind(s *Step, what *spec.Node, fields map[string]*spec
 	}
 }
 
-// TextAnswer is the schema of a question that names none: one text, called answer.
-func TextAnswer() *tool.Schema {
+// textAnswer is the schema of a question that names none: one text, called answer.
+func textAnswer() *tool.Schema {
 	schema, _ := tool.NewSchema(&jsonschema.Schema{ // a fixed schema, which resolves
 		Type: "object", Required: []string{"answer"}, Properties: map[string]*jsonschema.Schema{"answer": {Type: "string"}},
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -176,11 +175,8 @@ func mapLeaves(tree any, replace func(any) (any, error)) (_ any, err error) {
 }
 
 func decode(raw json.RawMessage) (value any, err error) {
-	if len(raw) == 0 {
-		return nil, nil
+	if len(raw) > 0 {
+		err = tool.Decode(raw, &value)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	err = decoder.Decode(&value)
 	return value, err
 }

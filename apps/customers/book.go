@@ -59,13 +59,9 @@ func (b *Book) write(ctx context.Context, change func(*edit) error) error {
 
 // exec runs a statement, and reports whether it altered a row.
 func (e *edit) exec(query string, args ...any) (bool, error) {
-	result, err := e.tx.Exec(query, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	e.altered = e.altered || rows > 0
-	return rows > 0, err
+	altered, err := e.tx.Alter(query, args...)
+	e.altered = e.altered || altered
+	return altered, err
 }
 
 func (e *edit) reader() reader { return e.tx.Query }

@@ -111,7 +111,7 @@ func TestSearchAndPages(t *testing.T) {
 	f := open(t, team)
 	equal(t, f.rows(customers.Query{Limit: 2}), f.all())
 	for text, want := range map[string]int{"": 5, "zoe MULL": 1, "fabrikam rome": 1, "@example.com": 4, "%": 0, "' OR 1=1": 0} {
-		counts, err := f.Count(t.Context(), customers.Query{Text: text})
+		counts, err := f.Count(t.Context(), customers.Query{Text: text}, nil)
 		check(t, err)
 		equal(t, counts, customers.Counts{Total: 5, Matching: want})
 		equal(t, len(f.rows(customers.Query{Text: text, Limit: 1})), want)

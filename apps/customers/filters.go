@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"signoff/agents/tool"
+	"signoff/store"
 )
 
 // narrow turns the filters into conditions. A filter may be some words of a
@@ -76,5 +77,5 @@ func (r reader) valuesLike(column, text string) ([]string, error) {
 // values lists a column's commonest values.
 func (r reader) values(column string, w where) ([]string, error) {
 	query := fmt.Sprintf("SELECT min(%[1]s) FROM customers%[2]s GROUP BY %[1]s_key ORDER BY count(*) DESC, 1 LIMIT %[3]d", column, w, mostChoices)
-	return scanAll(r, query, w.args, itself[string])
+	return store.Values[string](r, query, w.args...)
 }

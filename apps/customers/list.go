@@ -3,10 +3,13 @@ package customers
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"signoff/store"
 )
 
 const (
@@ -70,11 +73,14 @@ func (b *Book) List(ctx context.Context, q Query) (Page, error) {
 	query := fmt.Sprintf(`SELECT id, name, email, company, city,
 		EXISTS (SELECT 1 FROM customer_selections WHERE owner = $%d AND customer_id = id)
 		FROM customers WHERE id IN (SELECT id FROM customers%s ORDER BY id LIMIT $%d) ORDER BY id`, len(w.args)+1, w, len(w.args)+2)
-	rows, err := scanAll(b.reader(ctx), query, append(w.args, q.User, limit+1), func(r *Row) []any { return append(r.targets(), &r.Selected) })
+	rows, err := store.All(b.reader(ctx), func(rows *sql.Rows) (r Row, err error) {
+		err = rows.Scan(&r.ID, &r.Name, &r.Email, &r.Company, &r.City, &r.Selected)
+		return r, err
+	}, query, append(w.args, q.User, limit+1)...)
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Items: append([]Row{}, rows[:min(len(rows), limit)]...)}
+	page := Page{Items: rows[:min(len(rows), limit)]}
 	if len(rows) > limit {
 		page.Next = strconv.FormatInt(rows[limit-1].ID, 10)
 	}
@@ -82,10 +88,8 @@ func (b *Book) List(ctx context.Context, q Query) (Page, error) {
 }
 
 // Count sizes the table, the search for q.Text and the selection of q.User. It stops counting a search's rows at 1,000.
-func (b *Book) Count(ctx context.Context, q Query) (Counts, error) { return b.count(ctx, q, nil) }
-
-// count spares a second search where shown, the page for q, holds all that match.
-func (b *Book) count(ctx context.Context, q Query, shown *Page) (Counts, error) {
+// shown is optional: the page for q, which spares a second search if it holds all that match.
+func (b *Book) Count(ctx context.Context, q Query, shown *Page) (Counts, error) {
 	w, err := q.where()
 	if err != nil {
 		return Counts{}, err
@@ -101,7 +105,7 @@ func (b *Book) count(ctx context.Context, q Query, shown *Page) (Counts, error) 
 	case shown != nil && q.After == "" && shown.Next == "":
 		counts.Matching = len(shown.Items)
 	default:
-		matching, err := scanAll(read, fmt.Sprintf("SELECT count(*) FROM (SELECT id FROM customers%s LIMIT %d) AS counted", w, mostCounted+1), w.args, itself[int])
+		matching, err := store.Values[int](read, fmt.Sprintf("SELECT count(*) FROM (SELECT id FROM customers%s LIMIT %d) AS counted", w, mostCounted+1), w.args...)
 		if err != nil {
 			return Counts{}, err
 		}

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"signoff/store"
 )
 
 // reader runs a query, inside a transaction or outside.
-type reader func(query string, args ...any) (*sql.Rows, error)
+type reader store.Querier
 
-func (b *Book) reader(ctx context.Context) reader {
-	return func(query string, args ...any) (*sql.Rows, error) { return b.db.Query(ctx, query, args...) }
-}
+func (b *Book) reader(ctx context.Context) reader { return b.db.Querier(ctx) }
 
 // where is the conditions of a query. Adding one leaves the original as it was.
 type where struct {
@@ -51,35 +51,17 @@ func (w where) withWords(key, text, edge string) where {
 	return w
 }
 
-func scanAll[T any](r reader, query string, args []any, targets func(*T) []any) ([]T, error) {
-	rows, err := r(query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }() // rows.Err reports what matters
-	var list []T
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(targets(&item)...); err != nil {
-			return nil, err
-		}
-		list = append(list, item)
-	}
-	return list, rows.Err()
-}
-
-func itself[T any](value *T) []any { return []any{value} }
-
-func (c *Customer) targets() []any { return []any{&c.ID, &c.Name, &c.Email, &c.Company, &c.City} }
-
 // find returns the first customers that match, oldest first.
 func (r reader) find(w where, limit int) ([]Customer, error) {
 	query := "SELECT id, name, email, company, city FROM customers" + w.String() + " ORDER BY id LIMIT $" + strconv.Itoa(len(w.args)+1)
-	return scanAll(r, query, append(slices.Clip(w.args), limit), (*Customer).targets)
+	return store.All(r, func(rows *sql.Rows) (c Customer, err error) {
+		err = rows.Scan(&c.ID, &c.Name, &c.Email, &c.Company, &c.City)
+		return c, err
+	}, query, append(slices.Clip(w.args), limit)...)
 }
 
 func (r reader) count(w where) (int, error) {
-	counts, err := scanAll(r, "SELECT count(*) FROM customers"+w.String(), w.args, itself[int])
+	counts, err := store.Values[int](r, "SELECT count(*) FROM customers"+w.String(), w.args...)
 	if err != nil {
 		return 0, err
 	}

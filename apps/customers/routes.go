@@ -71,7 +71,7 @@ func (b *Book) liveGrid(c echo.Context) views.Region {
 		if err != nil {
 			return nil, refusal(err)
 		}
-		counts, err := b.count(ctx, query, &rows)
+		counts, err := b.Count(ctx, query, &rows)
 		return grid(rows, counts), err
 	}}
 }

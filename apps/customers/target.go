@@ -140,8 +140,8 @@ func (r reader) pinned(w where, texts []string) ([]Customer, error) {
 	ids := make([]int64, len(texts))
 	for i, text := range texts {
 		var err error
-		if ids[i], err = strconv.ParseInt(strings.TrimSpace(text), 10, 64); err != nil {
-			return nil, invalid("%q is not a customer's id", shorten(text))
+		if ids[i], err = parseID(strings.TrimSpace(text)); err != nil {
+			return nil, err
 		}
 	}
 	slices.Sort(ids)

@@ -181,7 +181,7 @@ func TestListAndSelect(t *testing.T) {
 		check(t, err)
 		equal(t, string(out), c[2])
 	}
-	counts, err := f.Count(t.Context(), customers.Query{User: "me"})
+	counts, err := f.Count(t.Context(), customers.Query{User: "me"}, nil)
 	check(t, err)
 	equal(t, counts.Selected, 2)
 }

@@ -53,7 +53,7 @@ func (e *edit) record(c change) error {
 }
 
 func (r reader) changes(clauses string, args ...any) ([]change, error) {
-	return rowsOf(r, func(rows *sql.Rows) (c change, err error) {
+	return store.All(r, func(rows *sql.Rows) (c change, err error) {
 		var at int64
 		err = rows.Scan(&c.ID, &c.Incident, &at, &c.By, &c.Field, &c.Old, &c.New)
 		c.At = instant(at)

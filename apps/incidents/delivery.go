@@ -18,7 +18,7 @@ import (
 // Limits on one webhook.
 const (
 	MaxDeliveryBytes = 16 << 20
-	MaxAlerts        = 10_000
+	maxAlerts        = 10_000
 )
 
 // payload is the part of Alertmanager's and Grafana's webhooks that is used. They send more.
@@ -73,8 +73,8 @@ func parseDelivery(body []byte) (d delivery, err error) {
 		return d, invalid("status must be firing or resolved, not %.40q", p.Status)
 	case len(p.Alerts) == 0 && p.Status == statusFiring:
 		return d, invalid("alerts is empty: a firing group needs at least one")
-	case len(p.Alerts) > MaxAlerts:
-		return d, agents.Refuse(agents.ErrTooLarge, "alerts may list %d, and lists %d: set max_alerts in the sender", MaxAlerts, len(p.Alerts))
+	case len(p.Alerts) > maxAlerts:
+		return d, agents.Refuse(agents.ErrTooLarge, "alerts may list %d, and lists %d: set max_alerts in the sender", maxAlerts, len(p.Alerts))
 	}
 	d = delivery{group: hash(p.GroupKey), source: "Alertmanager", status: p.Status, alerts: make([]alert, len(p.Alerts))}
 	if p.Version == "1" {

@@ -4,16 +4,9 @@ package incidents
 
 import (
 	"context"
-	"embed"
-	"io/fs"
-	"slices"
 	"strconv"
 
 	"signoff/agents"
-	"signoff/agents/policy"
-	"signoff/agents/spec"
-	"signoff/agents/tool/notify"
-	"signoff/agents/workflow"
 	"signoff/skills"
 	"signoff/store"
 )
@@ -30,47 +23,6 @@ const (
 )
 
 func topicOf(id int64) string { return "incidents/" + strconv.FormatInt(id, 10) }
-
-//go:embed migrations/*.sql agents/*.yaml workflows/*.yaml
-var files embed.FS
-
-func folder(name string) fs.FS {
-	sub, _ := fs.Sub(files, name) // fails only for a malformed name
-	return sub
-}
-
-// Agents holds the definitions of the app's agents, at its root.
-func Agents() fs.FS { return folder("agents") }
-
-// Workflow is the built-in triage. An operator's file of the same name takes its place.
-func Workflow() (*workflow.Definition, error) {
-	parsed, problems := spec.LoadFolder(files, "workflows", spec.BuiltIn, workflow.Parse)
-	if err := spec.Problems(problems).Err(); err != nil {
-		return nil, err
-	}
-	parsed[0].Source = spec.BuiltIn
-	return parsed[0], nil
-}
-
-// ForChannels returns the workflows to put in force: the built-in triage loses its
-// status post unless one of the channels is named status.
-func ForChannels(workflows []*workflow.Definition, channels []string) []*workflow.Definition {
-	at := slices.IndexFunc(workflows, func(d *workflow.Definition) bool { return d.Name == Triage && d.Source == spec.BuiltIn })
-	if at < 0 || slices.Contains(channels, statusChannel) {
-		return workflows
-	}
-	silent := *workflows[at]
-	silent.Steps = slices.DeleteFunc(slices.Clone(silent.Steps), func(s *workflow.Step) bool { return s.Target == notify.ToolName })
-	return slices.Replace(slices.Clone(workflows), at, at+1, &silent)
-}
-
-// DefaultRules let the triage workflow, and nothing else, keep an incident's record unasked.
-func DefaultRules() (rules []policy.Rule) {
-	for _, name := range []string{classifyTool, assignTool, summarizeTool} {
-		rules = append(rules, policy.Rule{Tool: name, When: `workflow == "` + Triage + `"`, Action: policy.Allow})
-	}
-	return rules
-}
 
 // Options are the parts of a Desk. All are required.
 type Options struct {
@@ -107,16 +59,6 @@ type edit struct {
 func (e *edit) reader() reader { return e.Query }
 
 func (e *edit) touch(id int64) { e.topics = append(e.topics, topicList, topicOf(id)) }
-
-// alter runs a statement, and reports whether it changed a row.
-func (e *edit) alter(query string, args ...any) (bool, error) {
-	result, err := e.Exec(query, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
-}
 
 func (d *Desk) write(ctx context.Context, change func(*edit) error) error {
 	var e edit

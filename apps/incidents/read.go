@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"math"
 	"strconv"
 	"time"
@@ -42,33 +41,9 @@ type Incident struct {
 }
 
 // reader runs a query, in a transaction or outside one.
-type reader func(query string, args ...any) (*sql.Rows, error)
+type reader store.Querier
 
-func (d *Desk) reader(ctx context.Context) reader {
-	return func(query string, args ...any) (*sql.Rows, error) { return d.db.Query(ctx, query, args...) }
-}
-
-func rowsOf[T any](read reader, scan func(*sql.Rows) (T, error), query string, args ...any) (list []T, err error) {
-	rows, err := read(query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	list = []T{}
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, item)
-	}
-	return list, rows.Err()
-}
-
-func scanValue[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
-}
+func (d *Desk) reader(ctx context.Context) reader { return d.db.Querier(ctx) }
 
 // micros is a time as it is stored. The year 1, which senders write for no time, is 0.
 func micros(t time.Time) int64 {
@@ -86,7 +61,7 @@ func instant(micros int64) time.Time {
 }
 
 func (r reader) incidents(clauses string, args ...any) ([]Incident, error) {
-	return rowsOf(r, func(rows *sql.Rows) (i Incident, err error) {
+	return store.All(r, func(rows *sql.Rows) (i Incident, err error) {
 		var opened, resolved int64
 		err = rows.Scan(&i.ID, &i.Title, &i.Severity, &i.Status, &i.Assignee, &i.RunID, &i.TriageError, &i.Source, &i.Description, &i.Summary, &opened, &resolved, &i.Alerts)
 		i.OpenedAt, i.ResolvedAt = instant(opened), instant(resolved)
@@ -108,7 +83,7 @@ func (r reader) incident(id int64) (Incident, error) {
 
 // alerts lists the first of an incident's alerts: those that fire, and then the others.
 func (r reader) alerts(id int64, limit int) ([]alert, error) {
-	return rowsOf(r, func(rows *sql.Rows) (a alert, err error) {
+	return store.All(r, func(rows *sql.Rows) (a alert, err error) {
 		var starts, ends int64
 		var content []byte
 		if err := rows.Scan(&a.Fingerprint, &a.Status, &starts, &ends, &content); err != nil {
@@ -122,11 +97,7 @@ func (r reader) alerts(id int64, limit int) ([]alert, error) {
 
 // List gives a page of incidents, newest first. An empty status matches all.
 func (d *Desk) List(ctx context.Context, status string, page store.Page) (list store.List[Incident], err error) {
-	const usualPage, largestPage = 50, 500
-	size, before := usualPage, int64(math.MaxInt64)
-	if page.Limit > 0 {
-		size = min(page.Limit, largestPage)
-	}
+	size, before := page.Size(), int64(math.MaxInt64)
 	if page.After != "" {
 		if before, err = strconv.ParseInt(page.After, 10, 64); err != nil {
 			return list, store.ErrBadCursor

@@ -76,7 +76,7 @@ func (e *edit) keep(id int64, sent delivery) (news []alert, err error) {
 		if err != nil {
 			return nil, err
 		}
-		stored, err := e.alter(`INSERT INTO incident_alerts (group_key, fingerprint, starts_at, incident_id, status, ends_at, severity, content)
+		stored, err := e.Alter(`INSERT INTO incident_alerts (group_key, fingerprint, starts_at, incident_id, status, ends_at, severity, content)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (group_key, fingerprint, starts_at)
 			DO UPDATE SET status = excluded.status, ends_at = excluded.ends_at WHERE incident_alerts.status = 'firing' AND excluded.status = 'resolved'`,
 			sent.group, a.Fingerprint, micros(a.StartsAt), id, a.Status, micros(a.EndsAt), severityOf(a.Labels), string(content))
@@ -129,7 +129,7 @@ func (e *edit) escalate(id int64, news []alert) error {
 }
 
 func (e *edit) resolve(id int64, by string) error {
-	resolved, err := e.alter("UPDATE incidents SET status = 'resolved', resolved_at = $2, withdrawing = TRUE WHERE id = $1 AND status = 'open'", id, micros(time.Now()))
+	resolved, err := e.Alter("UPDATE incidents SET status = 'resolved', resolved_at = $2, withdrawing = TRUE WHERE id = $1 AND status = 'open'", id, micros(time.Now()))
 	if err != nil || !resolved {
 		return err
 	}

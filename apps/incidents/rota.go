@@ -55,7 +55,7 @@ func (r Rota) onCall() Person {
 
 // rota gives the rota as it stands now.
 func (r reader) rota() (Rota, error) {
-	found, err := rowsOf(r, func(rows *sql.Rows) (rota Rota, err error) {
+	found, err := store.All(r, func(rows *sql.Rows) (rota Rota, err error) {
 		var content []byte
 		if err = rows.Scan(&rota.Version, &content); err == nil {
 			err = json.Unmarshal(content, &rota)

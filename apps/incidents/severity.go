@@ -3,6 +3,8 @@ package incidents
 import (
 	"slices"
 	"strings"
+
+	"signoff/store"
 )
 
 const unknownSeverity = "unknown"
@@ -39,7 +41,7 @@ func gravest(among ...string) string {
 
 // labelled is the rule for an incident: the gravest of its alerts.
 func (r reader) labelled(id int64) (string, error) {
-	found, err := rowsOf(r, scanValue[string], "SELECT DISTINCT severity FROM incident_alerts WHERE incident_id = $1", id)
+	found, err := store.Values[string](r, "SELECT DISTINCT severity FROM incident_alerts WHERE incident_id = $1", id)
 	return gravest(found...), err
 }
 

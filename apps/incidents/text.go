@@ -43,9 +43,6 @@ func fits(field, text string, longest int) error {
 	return nil
 }
 
-// inert swaps the marks of which chat services make mentions and links for ones that only look alike.
-var inert = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "[", "(", "]", ")", "://", "∶//").Replace
-
 // isWebLink reports whether a sender's address may be a link on a page.
 func isWebLink(address string) bool {
 	parsed, err := url.Parse(address)

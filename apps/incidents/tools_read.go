@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"signoff/agents/tool/notify"
 	"signoff/agents/tool/rank"
 	"signoff/skills"
 )
@@ -105,9 +106,9 @@ type statusUpdate struct {
 func (d *Desk) draft(_ context.Context, i Incident) (statusUpdate, error) {
 	const longestSummary = 600
 	text := fmt.Sprintf("Incident %d is %s: %s\nSeverity: %s. Assigned to %s. Opened %s.",
-		i.ID, i.Status, inert(i.Title), i.Severity, cmp.Or(i.Assignee, "nobody"), i.OpenedAt.Format("2006-01-02 15:04 MST"))
+		i.ID, i.Status, notify.Inert(i.Title), i.Severity, cmp.Or(i.Assignee, "nobody"), i.OpenedAt.Format("2006-01-02 15:04 MST"))
 	if i.Summary != "" {
-		text += "\nSummary by a model: " + inert(line(i.Summary, longestSummary))
+		text += "\nSummary by a model: " + notify.Inert(line(i.Summary, longestSummary))
 	}
 	return statusUpdate{Text: text, Status: i.Status}, nil
 }

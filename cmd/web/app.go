@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -104,43 +106,6 @@ func openApp(ctx context.Context, f *flags) (_ *app, err error) {
 	return a, nil
 }
 
-// configure puts a configuration in force.
-func (a *app) configure(c *config.Config) error {
-	a.configuring.Lock()
-	defer a.configuring.Unlock()
-	servers, err := a.servers.update(c, a.flags.Model)
-	if err != nil {
-		return err
-	}
-	a.models = servers
-	before := a.config.Swap(c)
-	for _, problem := range c.Problems {
-		if before == nil || !slices.Contains(before.Problems, problem) {
-			slog.Warn(problem.String())
-		}
-	}
-	a.workspace.SetSecrets(c.Secrets)
-	a.outbox.Configure(c.Notifications)
-	a.configureExtensions(before, c)
-	return a.configureEngine()
-}
-
-// configureEngine needs the configuring lock.
-func (a *app) configureEngine() error {
-	c := a.config.Load()
-	rules, err := c.Policy.WithDefaults(incidents.DefaultRules())
-	if err != nil {
-		return err
-	}
-	return a.engine.Configure(agents.Setup{
-		Skills: a.skills, Settle: a.mcp.Settle, Announce: a.outbox.Announce,
-		Servers: a.models, Model: a.flags.Model, Agents: c.Agents, Policy: rules, Secrets: c.Secrets,
-		Workflows: incidents.ForChannels(c.Workflows, c.Channels.Names()),
-		Tools:     slices.Concat(builtInTools(a.workspace, a.customers, a.incidents), c.Tools, a.mcp.Tools()),
-		Screens:   map[string]agents.Screen{customers.Agent: a.customers.Context},
-	})
-}
-
 // mount adds the pages of the apps.
 func (a *app) mount(server *handlers.Server) {
 	a.customers.Mount(server)
@@ -172,4 +137,23 @@ func (a *app) close() {
 	if err := errors.Join(a.workspace.Close(), a.db.Close()); err != nil {
 		slog.Error("closing failed", "error", err)
 	}
+}
+
+// openStore locks the data folder only on SQLite, so nodes may share one.
+func (f *flags) openStore(ctx context.Context) (*store.DB, error) {
+	if f.Database == "" {
+		return store.Open(ctx, f.Data)
+	}
+	if err := os.MkdirAll(f.Data, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	return store.Connect(ctx, f.Database)
+}
+
+func (a *app) openIncidents(ctx context.Context) (*incidents.Desk, error) {
+	return incidents.Open(ctx, incidents.Options{
+		DB: a.db, Engine: a.engine,
+		Skills:   func() *skills.Snapshot { return a.skills.Snapshot() },
+		Channels: func() []string { return a.config.Load().Channels.Names() },
+	})
 }

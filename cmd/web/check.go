@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"signoff/agents/spec"
 	"signoff/skills"
 	"signoff/store"
 )
@@ -40,4 +43,17 @@ func (c *checkCommand) Run(ctx context.Context, f *flags) error {
 	}
 	_, err = fmt.Printf("No errors in the configuration or in %d agents, %d workflows and %d skills.\n", len(loaded.Agents), len(loaded.Workflows), len(found.Skills))
 	return err
+}
+
+// skillProblems adds to the skills' own problems the agents that name a skill which is not there.
+func skillProblems(found *skills.Snapshot, agents []*spec.Agent) spec.Problems {
+	problems := found.Report()
+	for _, agent := range agents {
+		missing := slices.DeleteFunc(slices.Clone(agent.Skills), func(name string) bool { return found.Get(name) != nil })
+		if len(missing) > 0 && !agent.HasAllSkills() {
+			message := fmt.Sprintf("no source holds the skill %s; add it, or take it out of skills", strings.Join(missing, ", "))
+			problems = append(problems, spec.Problem{File: agent.Source, Line: 1, Message: message, Warning: true})
+		}
+	}
+	return problems
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
@@ -39,7 +38,7 @@ func (c clientFlags) connect(ctx context.Context, f *flags, use func(*terminal.S
 	if c.Interactive || term.IsTerminal(int(os.Stdin.Fd())) {
 		session.Answers = bufio.NewReader(os.Stdin)
 	}
-	if session.BaseURL = strings.TrimSuffix(f.baseURL(f.Addr), "/"); f.Addr == defaultAddr && f.PublicURL == "" {
+	if session.BaseURL = strings.TrimSuffix(f.baseURL(f.Addr), "/"); !f.namesServer() {
 		if session.BaseURL, err = f.findServer(ctx); err != nil {
 			return err
 		}
@@ -64,9 +63,6 @@ func (c clientFlags) connect(ctx context.Context, f *flags, use func(*terminal.S
 	}
 	return err
 }
-
-// addressFile tells the commands where the server that has the data folder listens.
-func (f *flags) addressFile() string { return filepath.Join(f.Data, "address") }
 
 type askCommand struct {
 	clientFlags

@@ -113,17 +113,19 @@ func modelToEvaluate(ctx context.Context, c *config.Config, chosen string) (stri
 	return chosen, model, err
 }
 
-// printTask reads a copy of the database, since a server may hold the original.
+// printTask reads a copy of an SQLite database, since a server may hold the original.
 func printTask(ctx context.Context, f *flags, c *config.Config, runID string) (err error) {
-	scratch, err := os.MkdirTemp("", "signoff-run-")
-	if err != nil {
-		return err
+	source := *f
+	if f.Database == "" {
+		if source.Data, err = os.MkdirTemp("", "signoff-run-"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(source.Data)) }()
+		if err := store.Backup(ctx, f.Data, source.Data); err != nil {
+			return err
+		}
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := store.Backup(ctx, f.Data, scratch); err != nil {
-		return err
-	}
-	db, err := store.Open(ctx, scratch)
+	db, err := source.openStore(ctx)
 	if err != nil {
 		return err
 	}

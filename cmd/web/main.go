@@ -82,3 +82,11 @@ func (versionCommand) Run() error {
 	_, err := fmt.Println("signoff", cmp.Or(version, info.Main.Version))
 	return err
 }
+
+func (f *flags) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}

@@ -55,7 +55,7 @@ func (m *modelServers) update(c *config.Config, defaultModel string) (map[string
 func wantsOpenAI(c *config.Config, defaultModel string) bool {
 	onOpenAI := func(model string) bool { return strings.HasPrefix(model, config.APIOpenAI+":") }
 	return os.Getenv("OPENAI_API_KEY") != "" || os.Getenv("OPENAI_BASE_URL") != "" || onOpenAI(defaultModel) ||
-		slices.ContainsFunc(c.Agents, func(agent *spec.Agent) bool { return onOpenAI(agent.Model) })
+		slices.ContainsFunc(c.Agents, func(agent *spec.Agent) bool { return slices.ContainsFunc(agent.Models(), onOpenAI) })
 }
 
 func (m *modelServers) client(entry config.Model) (llm.Server, error) {

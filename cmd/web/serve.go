@@ -9,8 +9,12 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
+	"signoff/agents/monitor"
+	"signoff/agents/retention"
+	"signoff/apps/customers"
 	"signoff/handlers"
 )
 
@@ -101,4 +105,20 @@ func (s *server) stop(ctx context.Context) error {
 		return s.http.Close()
 	}
 	return nil
+}
+
+// startUpkeep delivers notifications, prunes and reports in the background. Call stop after the
+// engine's own, so that the last runs are still reported.
+func (s *server) startUpkeep(ctx context.Context, handler *handlers.Server) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	reporter := monitor.New(s.db, s.engine, handler.Metrics())
+	pruner := retention.Pruner{DB: s.db, Engine: s.engine, ForgetCall: customers.ForgetCall}
+	var work sync.WaitGroup
+	work.Go(func() { reporter.Run(ctx) })
+	work.Go(func() { s.outbox.Run(ctx, s.url) })
+	work.Go(func() { pruner.Run(ctx, func() time.Duration { return s.config.Load().Retention }) })
+	return func() {
+		cancel()
+		work.Wait()
+	}
 }

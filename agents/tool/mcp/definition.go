@@ -16,8 +16,8 @@ import (
 	"signoff/agents/tool/secret"
 )
 
-// DefaultTimeout bounds a call to a server that sets no Timeout.
-const DefaultTimeout = time.Minute
+// defaultTimeout bounds a call to a server that sets no Timeout.
+const defaultTimeout = time.Minute
 
 // Definition is an entry under mcp_servers in the configuration. It has either a
 // Command or a URL. Those, Args, and the values of Env and Headers may hold
@@ -54,7 +54,7 @@ var (
 // Prefix is how the names of the server's tools begin.
 func (d Definition) Prefix() string { return notInName.ReplaceAllString(d.Name, "_") + "_" }
 
-func (d Definition) timeout() time.Duration { return cmp.Or(d.Timeout, DefaultTimeout) }
+func (d Definition) timeout() time.Duration { return cmp.Or(d.Timeout, defaultTimeout) }
 
 func (d Definition) offers(name string) bool {
 	return (d.Include == nil || matches(d.Include, name)) && !matches(d.Exclude, name)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"signoff/agents/tool/secret"
-	"signoff/agents/tool/web/credential"
 )
 
 const (
@@ -29,7 +28,7 @@ type server struct {
 	folder   string
 	// secrets is the set that the server started with, which still masks a value that has since been replaced.
 	secrets     *secret.Set
-	credentials credential.Set
+	credentials secret.Credentials
 	output      tail
 
 	ctx  context.Context

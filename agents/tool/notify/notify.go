@@ -143,3 +143,8 @@ func deliver(url, text string) (err error) {
 	}
 	return nil
 }
+
+var lookAlikes = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "[", "(", "]", ")", "://", "∶//")
+
+// Inert swaps the marks of which chat services make mentions and links for ones that only look alike.
+func Inert(text string) string { return lookAlikes.Replace(text) }

@@ -29,8 +29,10 @@ func (s *Set) Mask(text string) string { return s.current().mask(text, len(text)
 
 // MaskHead is Mask for text whose end was cut off. It also drops a last part
 // that could be the beginning of a secret.
-func (s *Set) MaskHead(text string) string {
-	known, end := s.current(), len(text)
+func (s *Set) MaskHead(text string) string { return s.current().maskHead(text) }
+
+func (known spellings) maskHead(text string) string {
+	end := len(text)
 	for spelling := range known {
 		for start := max(0, len(text)-len(spelling)+1); start < end; start++ {
 			if strings.HasPrefix(spelling, text[start:]) {

@@ -16,7 +16,6 @@ import (
 
 	"signoff/agents/tool"
 	"signoff/agents/tool/secret"
-	"signoff/agents/tool/web/credential"
 )
 
 const (
@@ -52,7 +51,7 @@ type Header struct {
 type client struct {
 	Options
 	secrets     *secret.Set
-	credentials credential.Set
+	credentials secret.Credentials
 	transport   *http.Transport
 }
 

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -88,18 +87,6 @@ type Config struct {
 	builtIn    []*tool.Tool
 }
 
-// Model is an entry under models: a server. One named ollama or openai tunes the
-// built-in server. Its zero values mean the default.
-type Model struct {
-	Name string
-	// API is ollama or openai.
-	API string
-	// URL and Key are as written: pass them through Secrets.Expand at the moment of use.
-	URL, Key string
-	// Context is the window in tokens, and Concurrency the most requests at once.
-	Context, Concurrency int
-}
-
 // Loader reads the files, and remembers the last good version of each. It is
 // safe for concurrent use.
 type Loader struct {
@@ -149,20 +136,6 @@ func (l *Loader) Load() (*Config, error) {
 	l.loadAgents(&c)
 	l.loadWorkflows(&c)
 	return &c, err
-}
-
-// builtInTools includes those that exist only once configured, so an agent may always list them.
-func (l *Loader) builtInTools() []string {
-	var names []string
-	for _, t := range l.options.BuiltInTools {
-		names = append(names, t.Name)
-	}
-	for _, name := range append(skills.ToolNames(), web.ToolName, notify.ToolName, incidents.PrometheusTool) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func (l *Loader) readFile() (Config, spec.Problems) {

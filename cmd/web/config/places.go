@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"signoff/agents/spec"
 )
 
 const separator = string(filepath.Separator)
@@ -68,4 +70,20 @@ func liesIn(folder, place string) bool {
 		}
 	}
 	return true
+}
+
+// path reads a path that is absolute, starts with ~/, or is relative to the file's folder.
+func (l *Loader) path(node *spec.Node) string {
+	text := node.Text()
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			node.Errorf("%v; give the full path", err)
+		}
+		return filepath.Join(home, rest)
+	}
+	if text == "" || filepath.IsAbs(text) {
+		return text
+	}
+	return filepath.Join(filepath.Dir(l.options.File), text)
 }

@@ -77,21 +77,6 @@ func lastGood[T any](byFile map[string]*T, problems []spec.Problem) (kept []*T) 
 	return kept
 }
 
-// restrainWorkflow is restrain for workflows: an untrusted project starts nothing by itself.
-func (c *Config) restrainWorkflow(offered, existing *workflow.Definition) *workflow.Definition {
-	switch {
-	case existing != nil:
-		c.warnUntrusted(offered.Source, 1, "this file does not replace the workflow "+existing.Name)
-		return existing
-	case offered.Schedule == nil && !offered.Webhook:
-		return offered
-	}
-	c.warnUntrusted(offered.Source, 1, "its schedule and webhook are off")
-	restrained := *offered
-	restrained.Schedule, restrained.Webhook = nil, false
-	return &restrained
-}
-
 // CheckWorkflow gives the problems that a file would have if it were saved.
 func (c *Config) CheckWorkflow(file string, data []byte) (*workflow.Definition, spec.Problems) {
 	d, problems := workflow.Parse(file, data)

@@ -1,13 +1,13 @@
-package credential_test
+package secret_test
 
 import (
 	"testing"
 
-	"signoff/agents/tool/web/credential"
+	"signoff/agents/tool/secret"
 )
 
 func TestOnlyCredentialsAreMasked(t *testing.T) {
-	var set credential.Set
+	var set secret.Credentials
 	for name, value := range map[string]string{
 		"Authorization": "Bearer first-value", "GITHUB_PAT": "first-value-longer", "NODE_ENV": "production", "KEY_PATH": "/etc/keys", "TOKEN": "on",
 	} {

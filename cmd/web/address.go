@@ -1,25 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"signoff/store"
 )
 
-// openStore locks the data folder only on SQLite, so nodes may share one.
-func (f *flags) openStore(ctx context.Context) (*store.DB, error) {
-	if f.Database == "" {
-		return store.Open(ctx, f.Data)
+// addressFile tells the commands where the server that has the data folder listens.
+func (f *flags) addressFile() string { return filepath.Join(f.Data, "address") }
+
+// baseURL is where a browser on this machine reaches a server that listens on address.
+func (f *flags) baseURL(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		address = net.JoinHostPort("127.0.0.1", port)
 	}
-	if err := os.MkdirAll(f.Data, 0o700); err != nil {
-		return nil, fmt.Errorf("create the data folder: %w", err)
-	}
-	return store.Connect(ctx, f.Database)
+	return cmp.Or(f.PublicURL, "http://"+address)
 }
 
 // findServer gives the address of a server that has the data folder, or "" if a command may serve by itself.
@@ -49,3 +51,6 @@ func isReady(ctx context.Context, baseURL string) bool {
 	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 }
+
+// namesServer is false if a command has to find the server by the data folder.
+func (f *flags) namesServer() bool { return f.Addr != defaultAddr || f.PublicURL != "" }

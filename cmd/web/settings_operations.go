@@ -3,43 +3,26 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"signoff/agents/monitor"
-	"signoff/agents/retention"
-	"signoff/apps/customers"
+	"signoff/apps/incidents"
 	"signoff/cmd/web/config"
-	"signoff/handlers"
 	"signoff/views"
 )
 
-func (f *flags) logger() *slog.Logger {
-	options := &slog.HandlerOptions{Level: f.LogLevel}
-	if f.LogFormat == "json" {
-		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+func prometheusSection(c *config.Config) views.Section {
+	section := views.Section{Title: "Prometheus", Hint: "None. Add its url under prometheus in the configuration, and the triage agent can query it."}
+	if c.Prometheus != nil {
+		section.Entries = []views.Entry{{
+			Name: "prometheus", Detail: "Test runs a query.", Tools: []string{incidents.PrometheusTool},
+			Test: func(ctx context.Context) (string, error) {
+				_, err := c.Prometheus.Query(ctx, "vector(1)")
+				return "Prometheus answers queries.", err
+			},
+		}}
 	}
-	return slog.New(slog.NewTextHandler(os.Stderr, options))
-}
-
-// startUpkeep delivers notifications, prunes and reports in the background. Call stop after the
-// engine's own, so that the last runs are still reported.
-func (s *server) startUpkeep(ctx context.Context, handler *handlers.Server) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	reporter := monitor.New(s.db, s.engine, handler.Metrics())
-	pruner := retention.Pruner{DB: s.db, Engine: s.engine, ForgetCall: customers.ForgetCall}
-	var work sync.WaitGroup
-	work.Go(func() { reporter.Run(ctx) })
-	work.Go(func() { s.outbox.Run(ctx, s.url) })
-	work.Go(func() { pruner.Run(ctx, func() time.Duration { return s.config.Load().Retention }) })
-	return func() {
-		cancel()
-		work.Wait()
-	}
+	return section
 }
 
 func (a *app) notificationSection(c *config.Config) views.Section {

@@ -1,0 +1,107 @@
+package config
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"signoff/agents/spec"
+)
+
+// The APIs, which are also the names of the built-in servers.
+const (
+	APIOllama = "ollama"
+	APIOpenAI = "openai"
+)
+
+var serverName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+func isAPI(name string) bool { return name == APIOllama || name == APIOpenAI }
+
+// Model is an entry under models: a server. One named ollama or openai tunes the
+// built-in server. Its zero values mean the default.
+type Model struct {
+	Name string
+	// API is ollama or openai.
+	API string
+	// URL and Key are as written: pass them through Secrets.Expand at the moment of use.
+	URL, Key string
+	// Context is the window in tokens, and Concurrency the most requests at once.
+	Context, Concurrency int
+}
+
+func readModels(c *Config, section *spec.Node) {
+	const smallestContext = 256
+	var pools []*spec.Node
+	servers := []string{APIOllama}
+	for _, entry := range section.Entries() {
+		if isPool(entry) {
+			pools = append(pools, entry)
+			continue
+		}
+		fields := entry.Fields("api", "url", "key", "context", "concurrency")
+		m := Model{
+			Name: entry.Key, API: fields["api"].Text(), URL: fields["url"].Text(), Key: fields["key"].Text(),
+			Context: fields["context"].Count(smallestContext), Concurrency: fields["concurrency"].Count(1),
+		}
+		builtIn := isAPI(m.Name)
+		if builtIn {
+			m.API = cmp.Or(m.API, m.Name)
+		}
+		api, address := cmp.Or(fields["api"], entry), cmp.Or(fields["url"], entry)
+		switch {
+		case !serverName.MatchString(m.Name):
+			entry.Errorf("server name %q: use letters, digits, _ or -", m.Name)
+		case !isAPI(m.API):
+			api.Errorf("server %s: api must be ollama or openai", m.Name)
+		case builtIn && m.API != m.Name:
+			api.Errorf("%s is the built-in server, whose api is %[1]s; give this server another name", m.Name)
+		case (m.URL != "" || !builtIn) && !isServerURL(m.URL):
+			address.Errorf("server %s: url must start with http:// or https:// and name a host", m.Name)
+		}
+		if err := c.Secrets.Check(m.URL); err != nil {
+			address.Errorf("url: %v", err)
+		}
+		if err := c.Secrets.Check(m.Key); err != nil {
+			fields["key"].Errorf("key: %v", err)
+		}
+		c.Models, servers = append(c.Models, m), append(servers, m.Name)
+	}
+	c.Pools = map[string][]string{}
+	for _, entry := range pools {
+		readPool(c, entry, servers)
+	}
+}
+
+// isServerURL passes one with a secret in it, which is known only when it is used.
+func isServerURL(text string) bool {
+	if strings.Contains(text, "${{") {
+		return true
+	}
+	address, err := url.Parse(text)
+	return err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
+}
+
+// readPool reads an entry under models that names other entries. servers are all that it may name.
+func readPool(c *Config, entry *spec.Node, servers []string) {
+	list := entry.Fields("pool")["pool"]
+	members := list.Texts()
+	switch {
+	case !serverName.MatchString(entry.Key) || isAPI(entry.Key):
+		entry.Errorf("pool name %q: use letters, digits, _ or -, and neither ollama nor openai", entry.Key)
+	case len(members) == 0:
+		entry.Errorf("pool %s is empty: list the names of its servers", entry.Key)
+	}
+	for _, name := range members {
+		if !slices.Contains(servers, name) {
+			list.Errorf("pool %s: %q is not a server under models; %s", entry.Key, name, spec.Suggest(name, servers))
+		}
+	}
+	c.Pools[entry.Key] = members
+}
+
+func isPool(entry *spec.Node) bool {
+	return slices.ContainsFunc(entry.Entries(), func(field *spec.Node) bool { return field.Key == "pool" })
+}
