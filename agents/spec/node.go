@@ -115,7 +115,7 @@ func (n *Node) Count(least int) int {
 	if value, ok := n.value.(uint64); ok && value <= math.MaxInt32 && int(value) >= least {
 		return int(value)
 	}
-	n.mustBe(fmt.Sprintf("a whole number from %d to %d", least, math.MaxInt32))
+	n.mustBe(fmt.Sprintf("a whole number from %d to %d, with no quotes", least, math.MaxInt32))
 	return 0
 }
 

@@ -102,6 +102,9 @@ func (d *Document) parse(data []byte) (body ast.Node) {
 		return nil
 	}
 	parsed, err := parser.Parse(tokens, 0)
+	if err != nil && d.explainPasting(string(data)) {
+		return nil
+	}
 	if err != nil {
 		line, message := 1, err.Error()
 		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {

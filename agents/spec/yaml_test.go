@@ -65,3 +65,17 @@ func TestAnErrorIsNotLostBehindManyWarnings(t *testing.T) {
 		t.Error("the error is lost")
 	}
 }
+
+func TestFaultsOfPastingAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"```yaml\na: 1\n```\n":    "f:1: this is a Markdown fence",
+		"a: 1\nb:\u00a02\nc: 3\n": "f:2: this line has a no-break space",
+	} {
+		if got := spec.ParseYAML("f", []byte(text)).Problems().Error(); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+	if doc := spec.ParseYAML("f", []byte("a: |\n  note:\u00a0kept\n")); doc.Problems() != nil {
+		t.Errorf("valid YAML is refused: %v", doc.Problems())
+	}
+}
