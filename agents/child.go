@@ -34,7 +34,7 @@ type childStarted struct {
 func (c *childStarted) apply(r *Run, s *Step, e *Event) {
 	s.Status, s.ChildID, s.StartedAt, s.Error, s.Outlook, r.hasChildren = Running, c.Run, e.At, "", "", true
 	s.attempts++
-	e.Value = string(s.Args)
+	e.value = s.Args
 }
 
 // startStepChild starts the run of a workflow's agent step or sub-workflow.

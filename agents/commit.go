@@ -49,6 +49,7 @@ func (j *journal) open(run *Run) error {
 }
 
 // launch stores a drafted run, with whatever else must be in the same transaction, and wakes it.
+// That may refuse the run, unless the run opens a thread.
 func (e *Engine) launch(run *Run, also func(*store.Tx) error) (store.Run, error) {
 	row := run.Run
 	row.Status = string(Queued)
@@ -58,11 +59,14 @@ func (e *Engine) launch(run *Run, also func(*store.Tx) error) (store.Run, error)
 		return store.Run{}, err
 	}
 	return row, e.withJournal(e.acting, run.ID, func(j *journal) error {
-		if also == nil {
+		if also != nil {
+			j.staged.also = append(j.staged.also, also)
+		}
+		if also == nil || run.opening != nil {
 			j.handOver()
 			return nil
 		}
-		err := j.commit(nil, also) // it may refuse, so nothing begins before it
+		err := j.flush() // nothing begins before it
 		if err == nil {
 			e.waker.wake(run.ID)
 		}
@@ -174,6 +178,9 @@ func (j *journal) flush() error {
 	r, e := j.run, j.engine
 	for _, key := range w.paid {
 		e.owed.Delete(key)
+	}
+	for _, card := range w.opened {
+		e.journals.cards.Add(card.ID, cardPlace{r.ID, r.RootID})
 	}
 	e.Publish(r.topics()...)
 	if r.Status != statusBefore || r.Ended() || r.hasChildren {

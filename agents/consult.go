@@ -30,6 +30,7 @@ type consultation struct {
 	scope      string
 	model      string
 	models     map[string]llm.Model
+	opening    *Message
 	soFar      []Message
 	trimmed    Trimmed
 	// discards is the journal's count at the start.
@@ -43,7 +44,7 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 	r := j.run
 	c := &consultation{
 		journal: j, caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
-		model: r.Definition.Model, soFar: r.transcript(), trimmed: r.Trimmed, discards: j.discards,
+		model: r.Definition.Model, opening: r.opening, soFar: r.transcript(), trimmed: r.Trimmed, discards: j.discards,
 	}
 	for _, exchange := range r.Exchanges { // a run stays with the default that it began with
 		if r.Definition.Agent.Roles[string(exchange.Role)] == "" {

@@ -30,7 +30,7 @@ type Decision struct {
 // Decide answers a card, and returns the id of its run's root. Of two decisions on one card
 // the first holds, and the second gets ErrConflict. After ErrInvalid the card is still open.
 func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (runID string, err error) {
-	ownID, rootID, err := e.db.RunOfApproval(ctx, approvalID)
+	ownID, rootID, err := e.runOfCard(ctx, approvalID)
 	if err != nil {
 		return "", missing(err, "approval", approvalID)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"signoff/agents/plan"
+	"signoff/agents/tool"
 	"signoff/store"
 )
 
@@ -53,11 +54,14 @@ type Event struct {
 	Card     *Approval    `json:"-"`
 	Review   *plan.Review `json:"-"`
 	Status   Status       `json:"-"`
-	Value    string       `json:"-"`
 	Reason   string       `json:"-"`
 
+	value  json.RawMessage
 	change change
 }
+
+// Value is the arguments, result or state that the event set, as text. For a vote it is the voter.
+func (e Event) Value() string { return tool.Text(e.value) }
 
 // change is an event's data. Applying it is the only way that a Run changes. It is
 // itself never changed once staged, since every fold of the run shares it.

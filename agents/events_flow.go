@@ -42,7 +42,7 @@ func (c *stepBegun) apply(r *Run, _ *Step, e *Event) {
 		_ = json.Unmarshal(s.Args, &s.items) // a step whose value is no list ends at once
 	}
 	r.addStep(s)
-	e.Value = string(s.Args)
+	e.value = s.Args
 }
 
 type stepRetried struct {
@@ -62,7 +62,7 @@ func (c *stateSet) apply(r *Run, s *Step, e *Event) {
 	if s.stateSet, s.stateError = true, c.Error; c.Error == "" {
 		r.Shared, s.Shared = c.State, c.State
 	}
-	e.Value, e.Reason = string(c.State), c.Error
+	e.value, e.Reason = c.State, c.Error
 }
 
 // runParked with no reason lets the run go on.

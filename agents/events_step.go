@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"signoff/agents/plan"
-	"signoff/agents/tool"
 	"signoff/agents/workflow"
 )
 
@@ -18,7 +17,7 @@ type stepFilled struct {
 
 func (c *stepFilled) apply(_ *Run, s *Step, e *Event) {
 	s.Call, s.Sentence, s.Proposed, s.Args, s.Outlook = c.Call, c.Sentence, c.Call.Args, c.Call.Args, ""
-	e.Value = string(c.Call.Args)
+	e.value = c.Call.Args
 }
 
 type stepDeferred struct {
@@ -47,7 +46,7 @@ func (c *stepStarted) apply(_ *Run, s *Step, e *Event) {
 	s.Status, s.Args, s.Sentence, s.ReadOnly, s.Error, s.Outlook = Running, c.Args, c.Sentence, c.ReadOnly, "", ""
 	s.StartedAt, s.lastStart = e.At, *c
 	s.attempts++
-	e.Value, e.Reason = string(c.Args), c.Authority
+	e.value, e.Reason = c.Args, c.Authority
 }
 
 type stepEnded struct {
@@ -74,7 +73,7 @@ func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
 		r.Shared, s.Shared = c.Output, c.Output
 	}
 	s.Status, s.Output, s.Error, s.EndedAt, s.Outlook = c.Status, c.Output, c.Error, e.At, ""
-	e.Status, e.Value, e.Reason = c.Status, tool.Text(c.Output), c.Error
+	e.Status, e.value, e.Reason = c.Status, c.Output, c.Error
 }
 
 func (a *Approval) apply(r *Run, s *Step, e *Event) {
@@ -126,7 +125,7 @@ func (c *cardAnswered) apply(r *Run, s *Step, e *Event) {
 	case Edit, Answer:
 		s.editors = append(s.editors, c.By)
 		s.Status, s.Call, s.Args, s.Sentence, s.Edited, s.lookedAt = Pending, *c.Call, c.Call.Args, c.Sentence, true, false
-		if e.Value = string(c.Call.Args); card.Form != nil {
+		if e.value = c.Call.Args; card.Form != nil {
 			s.Status, s.Output, s.Edited = Succeeded, c.Call.Args, false
 		}
 	case Reject:

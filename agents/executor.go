@@ -115,6 +115,7 @@ func (j *journal) attempt(do task, s *Step) (err error) {
 			return
 		}
 		slog.Error("a run panicked", "run", j.id, "cause", cause, "stack", string(debug.Stack()))
+		_ = j.flush() // what it staged before is sound, and may be the run's very start
 		j.discard(fmt.Errorf("a run panicked: %v", cause))
 		if err = j.refresh(context.Background()); err != nil || j.run.Ended() {
 			return

@@ -36,10 +36,15 @@ func (e *Engine) Wait(ctx context.Context, id string) (*Run, error) {
 	changes := e.Subscribe(TopicChanged(id))
 	defer changes.Close()
 	reading := context.WithoutCancel(ctx)
-	for {
+	for watched := false; ; {
 		over := ctx.Err() != nil || e.working.Err() != nil
 		// If the journal is behind the store, it is about to publish.
-		if last, _ := e.recall(id); over || last == nil || !last.alone || !working(last.row.Status) {
+		switch last, _ := e.recall(id); {
+		case watched && last != nil && !last.row.EndedAt.IsZero(): // it has only just ended, so it is not yet deleted
+			return e.load(reading, last.row)
+		case !over && last != nil && last.alone && working(last.row.Status):
+			watched = true
+		default:
 			if r, err := e.rested(reading, id, over); r != nil || err != nil {
 				return r, err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"signoff/store"
@@ -23,10 +24,15 @@ type journals struct {
 	// idle maps the id of an unused journal to its size.
 	idle      *simplelru.LRU[string, int]
 	idleBytes int
+	// cards spares a decision on a recent card the query for its run.
+	cards *lru.Cache[string, cardPlace]
 }
+
+type cardPlace struct{ runID, rootID string }
 
 func newJournals() *journals {
 	all := &journals{byID: map[string]*journal{}}
+	all.cards, _ = lru.New[string, cardPlace](mostIdleJournals)                  // the size is valid
 	all.idle, _ = simplelru.NewLRU(mostIdleJournals, func(id string, size int) { // the size is valid
 		if all.idleBytes -= size; all.byID[id].users == 0 {
 			delete(all.byID, id)
@@ -93,6 +99,15 @@ func (e *Engine) recall(runID string) (last *stored, current bool) {
 	writing := j.writing.Load()
 	last = j.stored.Load()
 	return last, last != nil && last.alone && !writing
+}
+
+// runOfCard returns the id of a card's run, and that run's RootID.
+func (e *Engine) runOfCard(ctx context.Context, id string) (runID, rootID string, err error) {
+	if place, ok := e.journals.cards.Peek(id); ok {
+		e.journals.cards.Remove(id)
+		return place.runID, place.rootID, nil
+	}
+	return e.db.RunOfApproval(ctx, id)
 }
 
 // row reads a run's row.

@@ -96,6 +96,8 @@ type Run struct {
 	// Parked says which Go function the run waits for.
 	Parked string
 
+	// opening is the message of a run that this process began a thread with, if it has no files. The run need not wait to read it back.
+	opening  *Message
 	stopping *runStopping
 	byID     map[string]*Step
 	// cards holds the undecided approvals, and those closed since undecided was last called.

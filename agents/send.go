@@ -161,9 +161,11 @@ func (e *Engine) attach(ctx context.Context, start *turnStart, req Request) erro
 
 func (e *Engine) startRun(ctx context.Context, start *turnStart, req Request) (store.Run, error) {
 	thread := &start.thread
-	if open, err := e.db.OpenRun(ctx, thread.ID); err == nil {
-		if err := e.stopIfWaiting(ctx, open.ID, "withdrawn by a new message"); err != nil {
-			return store.Run{}, busy(err)
+	if !start.newThread {
+		if open, err := e.db.OpenRun(ctx, thread.ID); err == nil {
+			if err := e.stopIfWaiting(ctx, open.ID, "withdrawn by a new message"); err != nil {
+				return store.Run{}, busy(err)
+			}
 		}
 	}
 	title := headline(req.Text, 2*maxTitle)
@@ -175,7 +177,9 @@ func (e *Engine) startRun(ctx context.Context, start *turnStart, req Request) (s
 		ID: store.NewID(), Owner: req.By, Origin: req.Origin, Private: true, ThreadID: thread.ID, Turn: start.turn,
 		Kind: thread.Mode, Agent: thread.Agent, Title: title, CreatedAt: thread.UpdatedAt,
 	}}
-	run.Definition = start.definition
+	if run.Definition = start.definition; start.newThread && start.files == nil {
+		run.opening = start.message
+	}
 	row, err := e.launch(run, func(tx *store.Tx) error { return start.write(tx, run.ID) })
 	if err != nil {
 		return row, missing(busy(err), "thread", thread.ID)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,8 +25,8 @@ type threadText struct {
 
 func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
 	db, id, last := c.journal.engine.db, c.caller.ThreadID, c.caller.Turn
-	if id == "" {
-		request := Message{Message: llm.Message{Role: llm.User, Text: c.definition.Request}}
+	if id == "" || c.opening != nil {
+		request := *cmp.Or(c.opening, &Message{Message: llm.Message{Role: llm.User, Text: c.definition.Request}})
 		return &threadText{opening: request, turns: [][]Message{append([]Message{request}, c.soFar...)}, last: 1}, nil
 	}
 	thread, err := db.Thread(ctx, id)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"signoff/agents/tool"
 )
 
 // Vote is one person's approval.
@@ -22,7 +24,8 @@ type cardVoted struct {
 }
 
 func (c *cardVoted) apply(r *Run, _ *Step, e *Event) {
-	e.Card, e.Value, e.Reason = r.Approval(c.ID), c.By, c.Note
+	e.Card, e.Reason = r.Approval(c.ID), c.Note
+	e.value, _ = tool.Encode(c.By) // a string always encodes
 	e.Card.Votes = append(e.Card.Votes, Vote{By: c.By, At: e.At, Note: c.Note})
 }
 

@@ -4,13 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
 // Event is one entry of a run's journal, numbered from 1 within the run.
 type Event struct {
-	Seq  int
-	At   time.Time
+	Seq int
+	At  time.Time
+	// Type needs no escaping in JSON.
 	Type string
 	Step string
 	// Data is JSON, and comes back byte for byte.
@@ -32,18 +34,22 @@ func EncodeEvents(events []Event, audited bool) EventRow {
 	if len(events) == 0 {
 		return EventRow{}
 	}
-	const overhead = 96
+	const overhead = 72
 	size := 0
 	for _, e := range events {
-		size += len(e.Data) + overhead
+		size += len(e.Data) + len(e.Step) + overhead
 	}
-	list := make([]byte, 0, size)
+	var list strings.Builder
+	list.Grow(size)
+	before := "["
 	for _, e := range events {
 		step, _ := json.Marshal(e.Step) // a string always encodes
-		list = append(fmt.Appendf(list, `,{"at":%d,"type":%q,"step":%s,"data":%s`, micros(e.At), e.Type, step, e.Data), '}')
+		fmt.Fprintf(&list, `%s{"at":%d,"type":"%s","step":%s,"data":`, before, micros(e.At), e.Type, step)
+		list.Write(e.Data)
+		before = "},"
 	}
-	list[0] = '['
-	return EventRow{first: events[0].Seq, list: string(append(list, ']')), audited: audited}
+	list.WriteString("}]")
+	return EventRow{first: events[0].Seq, list: list.String(), audited: audited}
 }
 
 // EventRow is events that are ready to be stored. Its zero value has none.

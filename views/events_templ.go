@@ -416,8 +416,8 @@ func eventDetail(run *agents.Run, event agents.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if event.Value != "" && event.Type != agents.CardVoted {
-			templ_7745c5c3_Err = Result(json.RawMessage(event.Value)).Render(ctx, templ_7745c5c3_Buffer)
+		if event.Value() != "" && event.Type != agents.CardVoted {
+			templ_7745c5c3_Err = Result(json.RawMessage(event.Value())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -70,7 +70,7 @@ func momentOf(run *agents.Run, e agents.Event) (moment, bool) {
 		}
 		return moment{status: agents.Waiting, title: "On hold, since a Go function is gone"}, true
 	case agents.CardVoted:
-		return moment{status: agents.Waiting, title: fmt.Sprintf("%s: %s gave one of %s", step, e.Value, Count(e.Card.Terms.Quorum(), "approval"))}, true
+		return moment{status: agents.Waiting, title: fmt.Sprintf("%s: %s gave one of %s", step, e.Value(), Count(e.Card.Terms.Quorum(), "approval"))}, true
 	case agents.CardCarried:
 		return moment{status: agents.Pending, title: step + " keeps its card: only the plan's own steps changed its target"}, true
 	case agents.StepEnded:

@@ -41,7 +41,7 @@ func DecodeArgs(raw json.RawMessage) (map[string]any, error) {
 // quotes, and anything else as it is.
 func Text(value json.RawMessage) string {
 	var text string
-	if json.Unmarshal(value, &text) == nil {
+	if len(value) > 0 && value[0] != '{' && value[0] != '[' && json.Unmarshal(value, &text) == nil {
 		return text
 	}
 	return string(value)

@@ -91,6 +91,7 @@ CREATE TABLE approvals (
 CREATE INDEX approvals_by_run ON approvals (run_id);
 CREATE INDEX approvals_by_root ON approvals (root_id) WHERE root_id <> '';
 CREATE INDEX approvals_open ON approvals (id, owner, private, kind, tool, agent) WHERE status = 'open';
+CREATE INDEX approvals_open_by_tool ON approvals (tool, id) WHERE status = 'open';
 CREATE INDEX approvals_decided ON approvals (closed_at) WHERE status = 'decided';
 
 CREATE TABLE claims (

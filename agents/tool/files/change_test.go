@@ -25,7 +25,7 @@ func TestPreviewThenChange(t *testing.T) {
 		{"delete_file", args{"path": "/a/b/c"}, "Delete a/b/c", "-1\n-4\n"},
 	} {
 		prepared := f.prepare(c.tool, c.args)
-		if p := prepared.Preview; p.Sentence != c.sentence || !strings.HasSuffix(p.Diff, c.diff) || !strings.Contains(string(prepared.Args), `"a/b/c"`) {
+		if p := prepared.Preview; p.Sentence != c.sentence || !strings.HasSuffix(p.Diff, c.diff) || c.args["path"] != "a/b/c" && !strings.Contains(string(prepared.Args), `"a/b/c"`) {
 			t.Errorf("%s: got %+v", c.tool, prepared)
 		}
 		f.call.Guard = prepared.Guard

@@ -41,7 +41,8 @@ func (a readArgs) sentence() string {
 
 // prepareRead settles the path's spelling, so that a rule about it sees one form.
 func (w *Workspace) prepareRead(ctx context.Context, in readArgs) (prepared tool.Prepared, err error) {
-	if in.Path, err = w.view(ctx).clean(in.Path); err == nil {
+	given := in.Path
+	if in.Path, err = w.view(ctx).clean(given); err == nil && in.Path != given {
 		prepared.Args, err = tool.Encode(in)
 	}
 	return prepared, err

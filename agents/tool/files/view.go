@@ -22,17 +22,20 @@ type view struct {
 }
 
 func (w *Workspace) view(ctx context.Context) view {
-	v := view{workspace: w.root.FS(), dir: w.dir}
-	if attachments := tool.CallOf(ctx).Attachments; attachments != nil {
-		if entries, err := fs.ReadDir(attachments, "."); err != nil || len(entries) > 0 {
-			v.attachments = attachments
-		}
+	return view{workspace: w.root.FS(), attachments: tool.CallOf(ctx).Attachments, dir: w.dir}
+}
+
+// hasAttachments reads the store, so it is asked last.
+func (v view) hasAttachments() bool {
+	if v.attachments == nil {
+		return false
 	}
-	return v
+	entries, err := fs.ReadDir(v.attachments, ".")
+	return err != nil || len(entries) > 0
 }
 
 func (v view) isAttached(name string) bool {
-	return v.attachments != nil && topOf(name) == attachmentsFolder
+	return topOf(name) == attachmentsFolder && v.hasAttachments()
 }
 
 func (v view) route(name string) (fs.FS, string) {
@@ -52,7 +55,7 @@ func (v view) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.route(na
 
 func (v view) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(v.route(name))
-	if err != nil || name != "." || v.attachments == nil {
+	if err != nil || name != "." || !v.hasAttachments() {
 		return entries, err
 	}
 	info, err := v.Stat(attachmentsFolder)

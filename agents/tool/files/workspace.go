@@ -68,8 +68,11 @@ func changingTool[In interface{ path() string }](w *Workspace, name, description
 		if err != nil {
 			return tool.Prepared{}, err
 		}
-		args, err := tool.Encode(c.args)
-		return tool.Prepared{Args: args, Guard: c.before.guard, Preview: c.preview(), Targets: []string{"file " + c.before.name}, Irreversible: w.whyNotKept(c.before) != ""}, err
+		prepared := tool.Prepared{Guard: c.before.guard, Preview: c.preview(), Targets: []string{"file " + c.before.name}, Irreversible: w.whyNotKept(c.before) != ""}
+		if c.before.name != in.path() {
+			prepared.Args, err = tool.Encode(c.args)
+		}
+		return prepared, err
 	}
 	run := func(ctx context.Context, in In) (string, error) {
 		name, err := w.view(ctx).clean(in.path())
