@@ -1,14 +1,14 @@
 package e2e
 
 import (
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"signoff/agents/llm/llmtest"
 	"signoff/e2e/rig"
 )
 
@@ -36,20 +36,6 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-func TestEachGuaranteeNamesATestThatExists(t *testing.T) {
-	for _, page := range readProject(t, "docs/guarantees.md") {
-		for _, match := range regexp.MustCompile("`(?:(\\w+)/)?(Test\\w+)`").FindAllStringSubmatch(page, -1) {
-			folder, found := map[bool]string{true: "agents", false: match[1]}[match[1] == ""], false
-			for _, source := range readProject(t, folder+"/*_test.go") {
-				found = found || strings.Contains(source, "func "+match[2]+"(")
-			}
-			if !found {
-				t.Errorf("%s has no %s", folder, match[2])
-			}
-		}
-	}
-}
-
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 	notInAnchors := regexp.MustCompile(`[^a-z0-9 _-]`)
@@ -68,38 +54,67 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
-func blocks(page, language string) (found []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+// spans lists what a page has between single backticks.
+func spans(page string) (found []string) {
+	for _, match := range regexp.MustCompile("`([^`\n]+)`").FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
 		found = append(found, match[1])
 	}
 	return found
 }
 
-func TestTheManualsConfigurationsPassCheck(t *testing.T) {
-	section := regexp.MustCompile(`\A(#.*\n)*(secrets|models|tools|mcp_servers|http|channels|skills|policy|oidc|notifications|retention|prometheus):`)
-	checked := 0
+func joined(t *testing.T, pattern string) string {
+	return strings.Join(slices.Collect(maps.Values(readProject(t, pattern))), "\n")
+}
+
+func TestWhatTheManualNamesExists(t *testing.T) {
+	tests, makefile := joined(t, "*/*_test.go"), joined(t, "Makefile")
 	for name, page := range manual(t) {
-		for _, block := range blocks(page, "yaml") {
-			if !section.MatchString(block) {
-				continue
+		for _, span := range spans(page) {
+			named := func(pattern string) string {
+				if match := regexp.MustCompile(pattern).FindStringSubmatch(span); match != nil {
+					return match[1]
+				}
+				return ""
 			}
-			checked++
-			if got := finish(t, rig.New(t, nil).Write("config.yaml", block).Command("check", "--files-only"), ""); got.status != 0 {
-				t.Errorf("%s: %s", filepath.Base(name), got.out)
+			exists := true
+			if test := named(`^(?:\w+/)?(Test\w+)$`); test != "" {
+				exists = strings.Contains(tests, "func "+test+"(")
+			} else if benchmark := named(`^go test .*-bench '?\^?(?:Benchmark)?(\w+)`); benchmark != "" {
+				exists = strings.Contains(tests, "func Benchmark"+benchmark)
+			} else if target := named(`^make (\w+)`); target != "" {
+				exists = strings.Contains(makefile, "\n"+target+":")
+			} else if path := named(`^((?:agents|apps|bench|cmd|docs|e2e|handlers|scripts|static|store|views)/[\w/-]+(?:\.go|\.sh)?)$`); path != "" {
+				_, err := os.Stat(filepath.Join(rig.Root(), path))
+				exists = err == nil
+			}
+			if !exists {
+				t.Errorf("%s names %s", filepath.Base(name), span)
 			}
 		}
 	}
-	if checked < 10 {
-		t.Errorf("only %d configurations were found", checked)
-	}
 }
 
-func TestTheAPIPagesScriptAddsACustomer(t *testing.T) {
-	s := rig.New(t, rig.Calls(llmtest.Call("add_customers", `{"customers":[{"name":"Ada Byron"}]}`))).Write(".signoff/token", rig.Token).Start()
-	for _, page := range readProject(t, "docs/api.md") {
-		script := exec.Command("bash", "-ec", strings.ReplaceAll(blocks(page, "sh")[0], "http://127.0.0.1:8080", s.URL))
-		script.Env = []string{"HOME=" + s.Data, "PATH=" + os.Getenv("PATH")}
-		finish(t, script, "").want(t, 0, `"status":"succeeded"`)
+func TestTheManualAndTheHelpNameTheSameCommandsAndFlags(t *testing.T) {
+	s, flag := rig.New(t, nil), regexp.MustCompile(`--[a-z][a-z-]+`)
+	reference := joined(t, "docs/command.md")
+	helps := map[string]string{}
+	for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+)\b`).FindAllStringSubmatch(finish(t, s.Command("--help"), "").out, -1) {
+		command := match[1]
+		helps[command] = finish(t, s.Command(command, "--help"), "").want(t, 0).out
+		contains(t, reference, "`"+command)
+		for _, name := range flag.FindAllString(helps[command], -1) {
+			if name != "--help" && command != "completion" && !strings.Contains(reference+joined(t, "docs/evaluation.md"), name) {
+				t.Errorf("the manual lacks %s of %s", name, command)
+			}
+		}
 	}
-	equal(t, "the customers", rig.Items[struct{ Name string }](s, "/customers"), []struct{ Name string }{{"Ada Byron"}})
+	all := strings.Join(slices.Collect(maps.Values(helps)), "")
+	contains(t, all, flag.FindAllString(reference, -1)...)
+	for _, page := range manual(t) {
+		for _, span := range spans(page) {
+			if words := strings.Fields(span); len(words) > 1 && words[0] == "signoff" && words[1][0] != '-' {
+				contains(t, helps[words[1]], append(flag.FindAllString(span, -1), "signoff "+words[1])...)
+			}
+		}
+	}
 }

@@ -46,5 +46,5 @@ check peers-tsc node_modules/.bin/tsc --project "$tools/peers"
 check ruff "$python_tools/ruff" check --no-cache --config bench/peers/ruff.toml bench/peers skills/builtin
 check ruff-format "$python_tools/ruff" format --no-cache --check bench/peers
 check ty "$python_tools/ty" check --python "$tools/peers/venv" --extra-search-path bench/peers bench/peers skills/builtin
-check shellcheck shellcheck -x scripts/*.sh .ci/run
+check shellcheck shellcheck -x scripts/*.sh e2e/testdata/*.sh .ci/run
 [ -z "$failed" ] || die "Failed:$failed"

@@ -28,7 +28,10 @@ archive() {
 }
 
 if [ "$1" = install ]; then
-  install_under "$2"
+  # Some shells leave the ~ of PREFIX=~/.local as it is, and the unit needs a full path.
+  prefix=${2/#\~/$HOME}
+  [[ $prefix = /* ]] || prefix=$PWD/$prefix
+  install_under "$prefix"
   exit
 fi
 mkdir -p "$2"
