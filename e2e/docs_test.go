@@ -95,7 +95,7 @@ func TestWhatTheManualNamesExists(t *testing.T) {
 }
 
 func TestTheManualAndTheHelpNameTheSameCommandsAndFlags(t *testing.T) {
-	s, flag := rig.New(t, nil), regexp.MustCompile(`--[a-z][a-z-]+`)
+	s, flag := released(t), regexp.MustCompile(`--[a-z][a-z-]+`)
 	reference := joined(t, "docs/command.md")
 	helps := map[string]string{}
 	for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+)\b`).FindAllStringSubmatch(finish(t, s.Command("--help"), "").out, -1) {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"signoff/agents/llm"
@@ -26,8 +27,20 @@ type reader struct {
 	own []string
 }
 
+var makeBuild = sync.OnceValues(func() ([]byte, error) { return inFolder(rig.Root(), "make", "build").CombinedOutput() })
+
+// released is an installation of the binary that readers get. It is also far quicker than one with the race detector.
+func released(t *testing.T) *rig.Server {
+	if said, err := makeBuild(); err != nil {
+		t.Fatalf("%v: %s", err, said)
+	}
+	s := rig.New(t, manualModel)
+	s.Binary = filepath.Join(rig.Root(), "signoff")
+	return s
+}
+
 func newReader(t *testing.T) *reader {
-	r := &reader{Server: rig.New(t, manualModel), t: t, home: t.TempDir()}
+	r := &reader{Server: released(t), t: t, home: t.TempDir()}
 	r.Data = filepath.Join(r.home, ".signoff")
 	r.Write("token", rig.Token).Start()
 	rig.API[any](r.Server, http.MethodPost, "/customers/import", "name\nDi\n")
@@ -94,7 +107,7 @@ var pages = map[string]func(r *reader, script string){
 	"getting-started.md": func(r *reader, script string) {
 		r.follow(script).want(r.t, 0, "No errors", "Ship on Friday")
 		equal(r.t, "todo.md", r.Read("workspace/todo.md"), "Ship on Friday")
-		r.shell("~/.local/bin/signoff version")
+		r.shell("rm ~/.local/bin/signoff; make install 'PREFIX=~/.local'; ~/.local/bin/signoff version") // as zsh passes it
 		if _, err := exec.LookPath("systemd-analyze"); err == nil {
 			if said := r.shell("systemd-analyze verify --man=no ~/.local/lib/systemd/system/signoff.service").progress; strings.Contains(said, "signoff.service") {
 				r.t.Error(said)
