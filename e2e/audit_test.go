@@ -62,7 +62,7 @@ func TestTheAuditTellsWhoAskedSawAndDecided(t *testing.T) {
 
 	tab := s.Open("/audit")
 	tab.Click(".audit:last-child summary")
-	tab.AwaitText(".audit[open]", "bo: approve")
+	tab.AwaitText(".audit[open]", "Approved by bo")
 	tab.Audit()
 }
 

@@ -42,6 +42,7 @@ func TestTheMainJob(t *testing.T) {
 	tab.AwaitText(".toast", "connection")
 	s.Start()
 	tab.Await("html[data-connected]")
+	tab.AwaitCount(".toast", 0)
 	tab.Click(approve)
 	tab.AwaitText(".reply", "all 2 steps ran")
 	tab.AwaitCount(gridNames, 3)
@@ -73,7 +74,7 @@ func TestAStepIsEditedRestoredAndSentBack(t *testing.T) {
 	tab.Type("#message", "Add Di Fox\r")
 	tab.Click("[data-key=r]")
 	tab.Type("input[name=note]", "I meant Ed Gray\r")
-	tab.AwaitText(".steps .diff", "+ Add Ed Gray")
+	tab.AwaitText(".steps .diff .added", "Add Ed Gray")
 	tab.Click("button[name=restore]")
 	tab.AwaitText(".step[data-status=waiting] .affected", "Paris")
 

@@ -71,7 +71,7 @@ func TestRetentionIsOffUntilConfigured(t *testing.T) {
 
 	s.Write("config.yaml", "retention: {days: 2}\n")
 	rig.Eventually(t, "the run is pruned", func() bool { return s.Do("GET", "/api/v1/runs/"+run.ID, "").Status == 404 })
-	contains(t, s.Do("GET", "/audit", "").Body, "Ada Byron", "owner: approve", "has been pruned")
+	contains(t, s.Do("GET", "/audit", "").Body, "Ada Byron", "approved by owner", "has been pruned")
 	contains(t, s.Do("GET", "/api/v1/customers", "").Body, "Ada Byron")
 	s.Kill()
 	for _, table := range []string{"threads", "messages", "runs", "events", "approvals", "prompt_parts", "search_entries", "customer_calls"} {

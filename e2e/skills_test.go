@@ -119,7 +119,7 @@ func TestSkillsAreInstalledOnlyAfterALookInside(t *testing.T) {
 	tab.Click(".skill-files a:last-child")
 	tab.AwaitText("#skill-text", "echo hello")
 	equal(t, "installed before the click", skillNames(s, "/skills?source=user"), "")
-	tab.Click(".actions a")
+	tab.Click(".trail a")
 	tab.Click("input[value=a]")
 	tab.Click("#bulk .primary")
 	tab.AwaitText("#skill #skill-text", "Do A")

@@ -106,3 +106,10 @@ func TestAStepAndThenTheRunAreUndoneFromTheChat(t *testing.T) {
 	equal(t, "after the run", files(), "AB")
 	tab.Go("/runs/"+run.ID).AwaitCount("[data-undo-run], .step [name=step]", 0)
 }
+
+func TestADiffHidesNoLineThatLooksLikeItsHead(t *testing.T) {
+	s := rig.New(t, rig.Calls(writeNote("a.txt", "++ b/new\n@@ -1 +1 @@\n"))).Write("workspace/a.txt", "-- a/old\n").Start()
+	s.Ask("assistant", "chat", "Rewrite a.txt")
+	lines := rig.Eval[[]string](s.Open("/approvals"), `[...document.querySelectorAll(".diff > div")].map(e => e.className + ": " + (e.querySelector("span") ?? e).textContent)`)
+	equal(t, "lines", lines, []string{"diff-title: a.txt", "change removed: -- a/old", "change added: ++ b/new", "change added: @@ -1 +1 @@"})
+}

@@ -58,7 +58,7 @@ func (e editor) page(c echo.Context) (page views.Page, err error) {
 		draft.TestRun = e.runRegion(id, views.TestRun)
 	}
 	e.check(&draft)
-	return views.Page{Title: draft.Title(), Main: views.Editor(draft)}, nil
+	return views.Page{Title: draft.Title(), Main: views.Editor(draft), Section: "/" + draft.Kind}, nil
 }
 
 func (e editor) openNamed(draft *views.Draft) error {

@@ -77,8 +77,26 @@ func (s *Server) fail(err error, c echo.Context) {
 	case status == http.StatusUnauthorized && r.Method == http.MethodGet:
 		_ = s.signInPage(c, status, "", r.URL.RequestURI())
 	default:
-		_ = s.render(c, status, views.Message(http.StatusText(status), message, previousPage(c).RequestURI(), typedText(r)))
+		if errors.Is(err, echo.ErrNotFound) { // no route has asked who is calling
+			if who, err := s.authenticate(r.Context(), r); err == nil {
+				c.Set(callerKey, who)
+			}
+		}
+		_ = s.tell(c, views.Message{Status: status, Text: message, Typed: typedText(r)})
 	}
+}
+
+// tell keeps the navigation in view, if the caller may see it and the store can fill it in.
+func (s *Server) tell(c echo.Context, message views.Message) error {
+	if c.Request().Method == http.MethodPost {
+		message.Back = previousPage(c).RequestURI()
+	}
+	if RoleOf(c) != "" && message.Status < http.StatusInternalServerError {
+		if err := s.render(c, message.Status, message.Framed()); err == nil || c.Response().Committed {
+			return err
+		}
+	}
+	return s.render(c, message.Status, message.Alone())
 }
 
 // logFailure names the route and not the address, and gives no refusal's words, since both can quote what was sent.

@@ -25,7 +25,8 @@ func (s *Server) runRoutes() {
 		return views.Page{Title: "History", Main: views.History(list)}, err
 	})
 	s.Page("/runs/:id", func(c echo.Context) (views.Page, error) {
-		return views.Page{Title: "Run", Main: s.runRegion(c.Param("id"), views.Run)}, nil
+		run, err := s.DB.Run(c.Request().Context(), c.Param("id"))
+		return views.Page{Title: run.Title, Main: s.runRegion(run.ID, views.Run)}, err
 	})
 	s.Action("/runs/:id/undo", func(c echo.Context) (Done, error) {
 		run, err := s.Engine.Undo(c.Request().Context(), c.Param("id"), c.FormValue("step"), User(c))

@@ -47,6 +47,8 @@ type Server struct {
 	failures middleware.RateLimiterStore
 	sockets  socketCount
 	metrics  *metrics
+	// evalTasks is set by MountEvalTasks.
+	evalTasks bool
 }
 
 // New returns a server with Signoff's own pages and API.
@@ -161,14 +163,14 @@ func (s *Server) Action(path string, act func(echo.Context) (Done, error), least
 		case done.Location != "":
 			return c.Redirect(http.StatusSeeOther, done.Location)
 		case done.Notice != "":
-			return s.render(c, http.StatusOK, views.Message("Done", done.Notice, previousPage(c).RequestURI(), nil))
+			return s.tell(c, views.Message{Status: http.StatusOK, Text: done.Notice})
 		}
 		return c.Redirect(http.StatusSeeOther, previousPage(c).RequestURI())
 	}, least...)
 }
 
 func (s *Server) site(c echo.Context) *views.Site {
-	return &views.Site{Engine: s.Engine, User: User(c), Role: RoleOf(c), URL: *c.Request().URL, Links: s.links}
+	return &views.Site{Engine: s.Engine, User: User(c), Role: RoleOf(c), URL: *c.Request().URL, Links: s.links, EvalTasks: s.evalTasks}
 }
 
 // render finishes a page before sending any, so that a failure can still be told.

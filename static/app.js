@@ -10,6 +10,7 @@ import { localiseTimes, scrollToEnd, showTitle, toast } from "./page.js";
 localiseTimes(document);
 showTitle();
 scrollToEnd();
+showCurrentThread();
 if (document.body.hasAttribute("data-live")) connect();
 
 document.addEventListener("click", (event) => {
@@ -26,10 +27,27 @@ document.addEventListener("click", (event) => {
   const copier = target.closest("[data-copy]");
   if (copier instanceof HTMLElement) void copy(copier);
   if (target.closest("[data-check-all]")) checkAll();
+  closeMenusOutside(target);
+});
+
+// An open menu would cover the control that Tab moves on to.
+document.addEventListener("keyup", ({ key, target }) => {
+  if (key === "Tab" && target instanceof Element) closeMenusOutside(target);
+});
+
+/** @param {Element} target */
+function closeMenusOutside(target) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(target)) menu.removeAttribute("open");
   }
-});
+}
+
+// scrollIntoView would also move the place that Tab starts from.
+function showCurrentThread() {
+  const list = document.getElementById("thread-list");
+  const current = list?.querySelector("[aria-current=true]");
+  if (list && current instanceof HTMLElement) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+}
 
 /** @param {HTMLElement} button */
 async function copy(button) {

@@ -1,6 +1,6 @@
 // Sends forms without leaving the page. A form that is refused keeps all that was typed in it.
 import { visit } from "./live.js";
-import { toast } from "./page.js";
+import { fold, toast } from "./page.js";
 
 /** @typedef {{location?: string, notice?: string, error?: {message: string}}} Answer */
 
@@ -32,22 +32,38 @@ async function send(form, data, button) {
   if (borrowed instanceof HTMLSelectElement) data.set(borrowed.name, borrowed.value);
   form.querySelector("[data-local]")?.remove();
   form.setAttribute("data-busy", "");
+  const hideProgress = showProgress(form.dataset.progress ?? "Working");
   /** @type {Answer} */
   const answer = await fetch(form.getAttribute("action") ?? "", { method: "POST", body: data, headers: { Accept: "application/json" } })
     .then((response) => response.json())
     .catch(() => ({ error: { message: "Signoff did not answer. What you typed is still here: try again when it is back." } }));
+  hideProgress();
   if (answer.error) {
     refuse(form, button?.closest("[data-refusals]") ?? form, answer.error.message);
     form.dispatchEvent(new Event("refused"));
   } else {
     if (form.hasAttribute("data-reset")) form.reset();
-    form.closest("details.drawer, details.menu")?.removeAttribute("open");
+    fold(form.closest("details.drawer, details.menu"));
     form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: data }));
     if (answer.notice) toast(answer.notice);
     if (answer.location) await visit(answer.location);
     form.dispatchEvent(new Event("shown"));
   }
   form.removeAttribute("data-busy");
+}
+
+/**
+ * Says what is being done, once that has taken long enough to notice.
+ * @param {string} doing
+ * @returns {() => void} to call when it is done
+ */
+function showProgress(doing) {
+  const note = Object.assign(document.createElement("div"), { className: "toast busy", textContent: `${doing}…` });
+  const later = setTimeout(() => document.getElementById("toasts")?.append(note), 500);
+  return () => {
+    clearTimeout(later);
+    note.remove();
+  };
 }
 
 /**

@@ -1,15 +1,11 @@
 // The dashboard's keyboard shortcuts. Each presses a control of the focused card.
-import { cards } from "./page.js";
+import { cards, fold } from "./page.js";
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (!(target instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.altKey) return;
   const card = /** @type {HTMLElement | null} */ (target.closest("[data-card]"));
-  if (key === "Escape") {
-    const open = target.closest("details.drawer[open], details.menu[open]");
-    open?.removeAttribute("open");
-    open?.querySelector("summary")?.focus();
-  }
+  if (key === "Escape") fold(target.closest("details.drawer[open], details.menu[open]"));
   if (target.matches("textarea, select, input:not([type=checkbox])") || !/^[a-z]$/.test(key)) return;
   if (key === "j" || key === "k") {
     const all = cards();
@@ -21,5 +17,5 @@ document.addEventListener("keydown", (event) => {
   if (!(control instanceof HTMLElement) || event.repeat) return;
   event.preventDefault();
   control.click();
-  /** @type {HTMLElement | null | undefined} */ (control.closest("details[open]")?.querySelector("input:not([type=hidden]), textarea, select"))?.focus();
+  /** @type {HTMLElement | null | undefined} */ (control.closest("details[open], form.stack")?.querySelector("input:not([type=hidden]), textarea, select"))?.focus();
 });

@@ -44,7 +44,7 @@ function show(title, body, tag, path) {
 function tell(fresh) {
   if (fresh.length > mostAtOnce) return show(`${fresh.length} things need a look`, "Cards are waiting, or runs have failed.", "many", "/notifications");
   for (const news of fresh) {
-    show(news.querySelector("strong")?.textContent ?? "", news.querySelector("p")?.textContent ?? "", news.id, news.getAttribute("href") ?? "/");
+    show(news.querySelector("small")?.textContent ?? "", news.querySelector("p")?.textContent ?? "", news.id, news.getAttribute("href") ?? "/");
   }
 }
 

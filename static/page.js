@@ -1,7 +1,12 @@
 // Applies the server's HTML to the page, and keeps what depends on it in step.
+import { showElapsed } from "./elapsed.js";
 import { morph } from "./morph.js";
+import { watchReplies } from "./spoken.js";
 
-const timeFormat = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+/** @type {Intl.DateTimeFormatOptions} */
+const dayAndTime = { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" };
+const thisYear = new Intl.DateTimeFormat(undefined, dayAndTime);
+const otherYear = new Intl.DateTimeFormat(undefined, { ...dayAndTime, year: "numeric" });
 
 /**
  * @template {ParentNode} T
@@ -10,9 +15,10 @@ const timeFormat = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "
 export function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     const at = new Date(time.dateTime);
-    time.textContent = timeFormat.format(at);
+    time.textContent = (at.getFullYear() === new Date().getFullYear() ? thisYear : otherYear).format(at);
     time.title = at.toLocaleString();
   }
+  showElapsed(root);
   return root;
 }
 
@@ -39,29 +45,48 @@ export function showTitle(title = document.title) {
 
 export function scrollToEnd() {
   const scroll = document.getElementById("scroll");
-  scroll?.scrollTo(0, scroll.scrollHeight);
+  if (!document.getElementById("welcome")) scroll?.scrollTo(0, scroll.scrollHeight);
 }
 
 /**
- * Makes a change. A chat that was at its end stays there, and the focus passes
- * from a card that has gone to the one in its place.
+ * Makes a change. A chat that was at its end stays there, and the focus is not lost.
  * @param {() => void} change
  */
 export function keepingPlace(change) {
   const scroll = document.getElementById("scroll");
-  const active = document.activeElement;
-  const filling = Boolean(active?.closest("#scroll details[open] form"));
+  const filling = Boolean(document.activeElement?.closest("#scroll form.stack"));
   const atEnd = scroll && !filling && scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 40;
-  const card = active?.closest("[data-card]");
-  const position = card ? cards().indexOf(/** @type {HTMLElement} */ (card)) : -1;
-  const step = active?.closest(".step");
+  const passFocus = holdFocus();
+  const sayWhatEnded = watchReplies();
   change();
   if (atEnd) scrollToEnd();
-  if (document.activeElement === document.body) {
-    if (card) (cards()[position] ?? cards().at(-1))?.focus();
-    else if (step) step.querySelector("summary")?.focus({ preventScroll: true });
-  }
+  passFocus();
+  sayWhatEnded();
   showTitle();
+}
+
+/** @returns {() => void} which passes the focus on, if its control has gone: to the next card, its step, or the message box */
+function holdFocus() {
+  const active = document.activeElement;
+  const position = cards().findIndex((card) => card.contains(active));
+  const step = active?.closest(".step");
+  // On a touch screen the message box would bring up the keyboard.
+  const toMessage = active?.closest(".response, #composer") && !matchMedia("(pointer: coarse)").matches;
+  return () => {
+    if (!active || active.checkVisibility() || ![active, document.body].includes(document.activeElement ?? active)) return;
+    const card = position < 0 ? undefined : (cards()[position] ?? cards().at(-1));
+    const line = /** @type {HTMLElement | null} */ (step?.isConnected ? step.querySelector(".step-line") : null);
+    (card ?? line ?? document.getElementById(toMessage ? "message" : "main"))?.focus({ preventScroll: !card });
+  };
+}
+
+/**
+ * Closes a drawer or a menu. A focus inside it passes to its button, since it would else be lost.
+ * @param {Element | null} details
+ */
+export function fold(details) {
+  if (details?.contains(document.activeElement)) details.querySelector("summary")?.focus({ preventScroll: true });
+  details?.removeAttribute("open");
 }
 
 export function cards() {

@@ -326,7 +326,7 @@ func eventDetail(run *agents.Run, event agents.Event) templ.Component {
 			}
 		case agents.CallsProposed:
 			for _, each := range event.Proposal.Steps {
-				templ_7745c5c3_Err = block(each.Call.Tool+" "+string(each.Proposed)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rawCall(each.Call.Tool, each.Proposed).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -24,6 +25,8 @@ type Site struct {
 	// URL is the page's path and query.
 	URL   url.URL
 	Links []Link
+	// EvalTasks says that a run can be downloaded as a task for signoff eval.
+	EvalTasks bool
 
 	// Watch, if set, is given each Region in place of rendering it.
 	Watch func(Region)
@@ -38,10 +41,17 @@ type Link struct {
 	Role store.Role
 }
 
+func (l Link) holds(path string) bool { return path == l.Path || strings.HasPrefix(path, l.Path+"/") }
+
 // Page is what differs between pages. Side, which is optional, goes under the navigation.
 type Page struct {
 	Title      string
 	Main, Side templ.Component
+	// Section is the path of the navigation's entry for this page, where its own path is not under that.
+	Section string
+
+	// still is set for a page that the socket could not build again.
+	still bool
 }
 
 type siteKey struct{}

@@ -84,7 +84,7 @@ func momentOf(run *agents.Run, e agents.Event) (moment, bool) {
 }
 
 func exchangeMoment(exchange *agents.Exchange) moment {
-	m := moment{status: agents.Succeeded, title: Capital(string(exchange.Role)) + " asked " + exchange.Model, took: between(exchange.StartedAt, exchange.EndedAt)}
+	m := moment{status: agents.Succeeded, title: Capital(string(exchange.Role)) + " asked " + shortModel(exchange.Model), took: between(exchange.StartedAt, exchange.EndedAt)}
 	switch {
 	case exchange.EndedAt.IsZero():
 		m.status = agents.Running

@@ -22,6 +22,7 @@ import (
 	"signoff/agents/tool/mcp"
 	"signoff/agents/workflow"
 	"signoff/apps/customers"
+	"signoff/apps/eval"
 	"signoff/apps/incidents"
 	"signoff/cmd/web/config"
 	"signoff/handlers"
@@ -112,6 +113,7 @@ func (a *app) mount(server *handlers.Server) {
 	a.incidents.Mount(server)
 	server.MountWorkflowPages(a.definitions())
 	server.MountSkills(a.skills)
+	server.MountEvalTasks(eval.FromRun)
 	server.MountWorkspace(a.flags.workspaceFolder())
 }
 

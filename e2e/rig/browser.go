@@ -13,6 +13,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"signoff/static"
 )
 
 var stopBrowser = func() {}
@@ -28,7 +30,7 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 	return ctx, chromedp.Do(ctx)
 })
 
-// Tab is a browser tab. An exception or a breach of the content policy in it fails the test.
+// Tab is a browser tab. An exception, error or warning in its console fails the test.
 type Tab struct {
 	t      testing.TB
 	ctx    context.Context
@@ -55,7 +57,7 @@ func (s *Server) Follow(link string) *Tab {
 	var listening sync.WaitGroup
 	listening.Go(func() {
 		for message, err := range messages {
-			if err == nil && (message.Type == chromedp.ConsoleException || strings.Contains(message.Text, "Content Security Policy")) {
+			if err == nil && isComplaint(message) {
 				s.t.Errorf("the console has: %s", message.Text)
 			}
 		}
@@ -64,6 +66,14 @@ func (s *Server) Follow(link string) *Tab {
 	tab := &Tab{t: s.t, ctx: ctx, server: s}
 	tab.Do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(link))
 	return tab
+}
+
+// isComplaint passes over the browser's own notes of a refused request or a lost socket, which tests provoke.
+func isComplaint(message chromedp.ConsoleMessage) bool {
+	if message.Source == "network" || strings.HasPrefix(message.Text, "WebSocket connection to") {
+		return strings.Contains(message.URL, static.Prefix) && strings.Contains(message.Text, "404")
+	}
+	return message.IsException() || message.Type == chromedp.ConsoleError || message.Type == chromedp.ConsoleWarning
 }
 
 // Do runs actions with the tab in front.
@@ -174,29 +184,4 @@ func (tab *Tab) WithoutScript() *Tab {
 	must(tab.t, err)
 	tab.Do(chromedp.Reload())
 	return tab
-}
-
-// Audit checks the page with axe-core, light and wide and then dark and narrow, and that it does not scroll sideways.
-func (tab *Tab) Audit() {
-	tab.t.Helper()
-	axe, err := os.ReadFile(filepath.Join(Root(), "node_modules", "axe-core", "axe.min.js"))
-	if err != nil {
-		tab.t.Fatalf("%v; make test installs axe-core", err)
-	}
-	Eval[bool](tab, string(axe)+";true")
-	for _, view := range []struct {
-		scheme string
-		width  int64
-	}{{"dark", 390}, {"light", 1440}} {
-		_, err := chromedp.Call(tab.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
-		})
-		must(tab.t, err)
-		tab.Do(chromedp.EmulateViewport(view.width, 900))
-		found := Eval[[]string](tab, `axe.run({preload: false}).then(r => r.violations.flatMap(v => v.nodes.map(n => v.id + ": " + n.html.slice(0, 200)))
-			.concat([...document.querySelectorAll("html, main, .scroll")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.tagName + " scrolls sideways")))`)
-		for _, violation := range found {
-			tab.t.Errorf("%s, %s at %d px: %s", Eval[string](tab, "location.pathname"), view.scheme, view.width, violation)
-		}
-	}
 }
