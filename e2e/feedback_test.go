@@ -65,6 +65,10 @@ func TestAChatWorksByKeyboardAndIsSpokenOnce(t *testing.T) {
 	equal(t, "announcements", len(heard), 2)
 	contains(t, heard[0], "scale")
 
+	tab.Click(".step summary")
+	tab.AwaitText(".step", "Exit code")
+	tab.Audit(rig.View{Scheme: "light", Width: 1440})
+
 	tabTo(t, tab, "[action='/chat/retry'] button")
 	tab.Press("\r")
 	tab.Await("#stop")

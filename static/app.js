@@ -27,6 +27,9 @@ document.addEventListener("click", (event) => {
   const copier = target.closest("[data-copy]");
   if (copier instanceof HTMLElement) void copy(copier);
   if (target.closest("[data-check-all]")) checkAll();
+  // A drawer can open below the edge of the window.
+  const drawer = target.closest(".drawer:not([open]) > summary")?.nextElementSibling;
+  if (drawer) requestAnimationFrame(() => drawer.scrollIntoView({ block: "nearest" }));
   closeMenusOutside(target);
 });
 

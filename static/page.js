@@ -102,6 +102,9 @@ export function toast(text, { bad = false, stay = bad || text.includes("\n") } =
   element.className = bad ? "toast bad" : "toast";
   const words = element.appendChild(document.createElement("p"));
   words.textContent = text.charAt(0).toUpperCase() + text.slice(1);
+  for (const earlier of document.querySelectorAll(".toast > p")) {
+    if (earlier.textContent === words.textContent) earlier.parentElement?.remove();
+  }
   const close = element.appendChild(document.createElement("button"));
   Object.assign(close, { className: "quiet", textContent: "Dismiss", onclick: () => element.remove() });
   document.getElementById("toasts")?.append(element);

@@ -28,7 +28,7 @@ type Settings struct {
 // Section is one kind of entry.
 type Section struct {
 	Title string
-	// Hint says how to add an entry.
+	// Hint says how to add an entry. What it has between backticks is set as code.
 	Hint    string
 	Entries []Entry
 }
