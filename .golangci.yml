@@ -39,6 +39,7 @@ linters:
             - signoff/agents$
             - signoff/agents/audit
             - signoff/agents/outbox
+            - signoff/agents/recipe
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -67,6 +68,7 @@ linters:
             - signoff/agents$
             - signoff/agents/audit
             - signoff/agents/outbox
+            - signoff/agents/recipe
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -85,6 +87,7 @@ linters:
             - signoff/agents$
             - signoff/agents/audit
             - signoff/agents/outbox
+            - signoff/agents/recipe
             - signoff/agents/plan
             - signoff/agents/workflow
             - signoff/agents/policy
@@ -103,6 +106,15 @@ linters:
             - signoff/agents/workflow
             - signoff/agents/policy
             - signoff/store
+            - signoff/agents/tool
+        recipe:
+          files: ["${base-path}/agents/recipe/**", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - signoff/agents$
+            - signoff/agents/plan
+            - signoff/agents/workflow
             - signoff/agents/tool
         engine:
           files: ["${base-path}/agents/*.go", "!$test"]

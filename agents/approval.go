@@ -69,6 +69,14 @@ func (k CardKind) Verdicts() []Verdict {
 	}
 }
 
+// Consent is the verdict that lets a card's call run, and so is counted against its quorum.
+func (k CardKind) Consent() Verdict {
+	if k == KindOutcome {
+		return Retry
+	}
+	return Approve
+}
+
 // Approval is a card: one thing that a person is asked. It holds all that they
 // were shown, and is the record of their answer.
 type Approval struct {

@@ -62,7 +62,7 @@ func (j *journal) callTool(s *Step, t *tool.Tool, intent stepStarted) error {
 		return err // the intent could not be stored, so there is no result to keep
 	}
 	if abandoned && !t.ReadOnly {
-		go e.awaitLateResult(c.ID, id, attempt, done)
+		e.inBackground(func() { e.awaitLateResult(c.ID, id, attempt, done) })
 	}
 	if !t.ReadOnly && !got.cutShort && !errors.Is(got.err, tool.ErrOutcomeUnknown) {
 		end := e.ending(got)
@@ -136,8 +136,11 @@ func recoverInto(err *error) {
 
 func timeLimit(t *tool.Tool) time.Duration { return cmp.Or(t.Timeout, tool.DefaultTimeout) }
 
+// CallKey is the tool.Call.Key of a step's attempts.
+func CallKey(runID, stepID string) string { return runID + "/" + stepID }
+
 func (e *Engine) callContext(ctx context.Context, c caller, stepID string, t *tool.Tool, guard string) (context.Context, context.CancelFunc) {
-	call := tool.Call{Key: c.ID + "/" + stepID, User: c.Owner, Guard: guard}
+	call := tool.Call{Key: CallKey(c.ID, stepID), RunID: c.ID, User: c.Owner, Guard: guard}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit(t))
 	if c.ThreadID != "" {
 		call.Attachments = attachmentFS{ctx: ctx, db: e.db, threadID: c.ThreadID}
@@ -205,10 +208,12 @@ func (j *journal) recoverStep(s *Step) error {
 }
 
 func (j *journal) askOutcome(s *Step, reason string) error {
-	r := ruling{why: reason, sentence: s.Sentence, digest: digest(s.lastStart.Tool, string(s.Args), fmt.Sprint(s.attempts))}
-	r.Args = s.Args
+	r := ruling{sentence: s.Sentence, digest: digest(s.lastStart.Tool, string(s.Args), fmt.Sprint(s.attempts))}
+	r.Args, r.Reason = s.Args, reason
 	if s.Card != nil {
-		r.Preview, r.terms.NoSelfApproval = s.Card.Preview, s.Card.Terms.NoSelfApproval
+		// A retry is a second effect, so it takes the same people as the first. It does not expire, since only a person can say what happened.
+		r.Preview, r.Terms = s.Card.Preview, s.Card.Terms
+		r.Terms.Expires = 0
 	}
 	card := j.run.newCard(s, s.Call, r, CardOpen)
 	card.Kind = KindOutcome

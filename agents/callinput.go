@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"signoff/agents/tool"
 )
@@ -11,8 +10,8 @@ import (
 // InputOf gives a running tool the typed input of the agent or workflow that called
 // it, so that no model has to copy it into the arguments. It is nil outside a run.
 func (e *Engine) InputOf(ctx context.Context) (input json.RawMessage, err error) {
-	runID, _, inRun := strings.Cut(tool.CallOf(ctx).Key, "/")
-	if !inRun {
+	runID := tool.CallOf(ctx).RunID
+	if runID == "" {
 		return nil, nil
 	}
 	// The journal has the input even before the run is stored.

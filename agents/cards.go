@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"signoff/agents/plan"
+	"signoff/agents/policy"
 	"signoff/agents/workflow"
 	"signoff/store"
 )
@@ -26,12 +27,12 @@ func (j *journal) rule(s *Step) error {
 	}
 	card := s.Card
 	standing := card != nil && (card.Approved() || card.Undecided())
-	unchanged := standing && card.describes(r.digest) && card.Terms.Satisfy(r.terms)
+	unchanged := standing && card.describes(r.digest) && card.Terms.Satisfy(r.Terms)
 	switch {
 	case r.refusal != nil:
-		return j.stage(endStep(s, stepEnded{Status: Failed, Error: r.refusal.Error()}))
+		return j.stage(endStep(s, r.ending()))
 	case unchanged && card.Approved():
-		return j.act(s, r, "approved by "+card.Approvers()+"; "+r.why)
+		return j.act(s, r, "approved by "+card.Approvers()+"; "+r.Reason)
 	case unchanged:
 		return j.stage([]entry{{CardReached, s.ID, &cardReached{ID: card.ID}}})
 	case standing:
@@ -41,10 +42,10 @@ func (j *journal) rule(s *Step) error {
 			{CardClosed, s.ID, &cardClosed{ID: card.ID, Status: CardLapsed, Reason: "the call, its target or its rule changed after the card was made"}},
 			{CardMade, s.ID, renewed},
 		})
-	case r.question != nil || r.ask || card != nil && card.Verdict == Edit:
+	case r.question != nil || r.Action == policy.Ask || card != nil && card.Verdict == Edit:
 		return j.stage([]entry{{CardMade, s.ID, j.run.newCard(s, s.Call, r, CardOpen)}})
 	default:
-		return j.act(s, r, r.why)
+		return j.act(s, r, r.Reason)
 	}
 }
 
@@ -62,7 +63,7 @@ func (j *journal) lookAhead(s *Step) error {
 		return err
 	case r.refusal != nil:
 		return postpone(s, "As things stand, this step would fail: "+r.refusal.Error())
-	case r.question != nil || r.ask || s.Card != nil && s.Card.Verdict == Edit:
+	case r.question != nil || r.Action == policy.Ask || s.Card != nil && s.Card.Verdict == Edit:
 		return j.stage([]entry{{CardMade, s.ID, j.run.newCard(s, s.Call, r, CardAhead)}})
 	default:
 		return postpone(s, "Runs without asking when its turn comes.")
@@ -99,8 +100,8 @@ func (r *Run) newCard(s *Step, call plan.Call, ruled ruling, status CardStatus) 
 	card := &Approval{
 		ID: store.NewID(), RunID: r.ID, StepID: s.ID, Kind: KindCall, Status: status,
 		Asker: Asker{Owner: r.Owner, Origin: r.Origin, Agent: r.Agent, Mode: r.Kind, ThreadID: r.rootThread(), Root: r.Root(), Request: r.Title},
-		Call:  call, Args: ruled.Args, Digest: ruled.digest, Sentence: ruled.sentence, Preview: ruled.Preview, Question: ruled.question, Why: ruled.why,
-		Targets: ruled.Targets, Terms: ruled.terms, Askers: slices.Concat([]string{r.Owner}, r.Definition.Editors, s.editors),
+		Call:  call, Args: ruled.Args, Digest: ruled.digest, Sentence: ruled.sentence, Preview: ruled.Preview, Question: ruled.question, Why: ruled.Reason,
+		Targets: ruled.Targets, Terms: ruled.Terms, Askers: slices.Concat([]string{r.Owner}, r.Definition.Editors, s.editors),
 	}
 	card.Guard, _ = shorten(ruled.shownGuard, longestGuard, "")
 	if proposal := lastOf(r.Proposals); proposal != nil {

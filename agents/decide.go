@@ -46,7 +46,7 @@ func (e *Engine) Decide(ctx context.Context, approvalID string, d Decision) (run
 		if err := j.run.accepts(card, d); err != nil {
 			return err
 		}
-		if d.Verdict == Approve && edit == nil || d.Verdict == Retry {
+		if d.Verdict == card.Kind.Consent() && edit == nil {
 			if err := card.RefusesVote(d.By); err != nil {
 				return err
 			}
@@ -100,7 +100,7 @@ func (r *Run) answerEntries(card *Approval, d Decision, edit *edited) []entry {
 	answer := &cardAnswered{ID: card.ID, Digest: card.Digest, Verdict: d.Verdict, By: d.By, Note: strings.TrimSpace(d.Note)}
 	entries := []entry{{CardAnswered, card.StepID, answer}}
 	switch {
-	case edit == nil && d.Verdict == Approve:
+	case edit == nil && d.Verdict == card.Kind.Consent():
 		return []entry{card.vote(d.By, answer.Note)}
 	case edit == nil:
 		return entries

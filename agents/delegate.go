@@ -17,9 +17,9 @@ import (
 // messageParam is the one parameter of an agent that has no input.
 const messageParam = "message"
 
-// AgentTool is the tool by which one agent asks another. It has no effect of its
+// agentTool is the tool by which one agent asks another. It has no effect of its
 // own: each call of the other agent passes the gate.
-func AgentTool(agent *spec.Agent) *tool.Tool {
+func agentTool(agent *spec.Agent) *tool.Tool {
 	params := agent.Input
 	if params == nil {
 		params, _ = tool.NewSchema(&jsonschema.Schema{ // a fixed schema, which resolves
@@ -68,3 +68,6 @@ func (r *Run) evidence() []plan.Evidence {
 	}
 	return evidence
 }
+
+// Delegate returns the agent that a tool asks, or nil if it is any other tool.
+func (e *Engine) Delegate(toolName string) *spec.Agent { return e.setup.Load().delegates[toolName] }

@@ -32,9 +32,11 @@ func (e *Engine) Pull(model string) error {
 	if current := e.models.download; current.Active {
 		return Refuse(ErrConflict, "%s is still downloading: wait for it to finish", current.Model)
 	}
+	if !e.inBackground(func() { e.download(installer, model, name) }) {
+		return Refuse(ErrConflict, "Signoff is stopping: download the model once it is back")
+	}
 	e.models.download = Download{Model: model, Progress: llm.Progress{Status: "starting"}, Active: true}
 	e.Publish(TopicModels)
-	go e.download(installer, model, name)
 	return nil
 }
 

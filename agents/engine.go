@@ -38,6 +38,8 @@ type Engine struct {
 	working, acting         context.Context
 	stopWorking, stopActing context.CancelFunc
 	background              sync.WaitGroup
+	// enlisting keeps background from growing once Shutdown waits for it.
+	enlisting sync.Mutex
 }
 
 // New returns an engine on db. Call Configure, then Start.
@@ -71,6 +73,29 @@ func (e *Engine) Start(ctx context.Context) error {
 	return nil
 }
 
+// enlist has Shutdown wait for the caller's background.Done. It reports false if it is too late for that.
+func (e *Engine) enlist() bool {
+	e.enlisting.Lock()
+	defer e.enlisting.Unlock()
+	if e.acting.Err() != nil {
+		return false
+	}
+	e.background.Add(1)
+	return true
+}
+
+// inBackground starts work that Shutdown waits for, so it must end with working or acting. After Shutdown it starts none, and reports false.
+func (e *Engine) inBackground(work func()) bool {
+	if !e.enlist() {
+		return false
+	}
+	go func() {
+		defer e.background.Done()
+		work()
+	}()
+	return true
+}
+
 // Draining reports whether Shutdown has begun.
 func (e *Engine) Draining() bool { return e.working.Err() != nil }
 
@@ -83,7 +108,9 @@ func (e *Engine) Shutdown(ctx context.Context) {
 		e.background.Go(e.node.Rest)
 	}
 	e.waker.wait()
+	e.enlisting.Lock()
 	e.stopActing()
+	e.enlisting.Unlock()
 	e.background.Wait()
 	if e.node == nil {
 		return

@@ -96,7 +96,7 @@ func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
 	for _, p := range c.Steps {
 		e.Proposal.Steps = append(e.Proposal.Steps, &Step{
 			ID: p.ID, Status: Pending, Sentence: p.Sentence, ReadOnly: p.ReadOnly,
-			Call: p.Call, Proposed: p.Call.Args, Args: p.Call.Args,
+			Call: p.Call, Proposed: p.Call.Args, Args: p.Call.Args, LeftOpen: p.Call.Open,
 		})
 	}
 	r.Proposals = append(r.Proposals, e.Proposal)

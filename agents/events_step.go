@@ -53,6 +53,8 @@ type stepEnded struct {
 	Status Status          `json:"status"`
 	Output json.RawMessage `json:"output,omitempty"`
 	Error  string          `json:"error,omitempty"`
+	// DeniedBy names the rule, if one refused the call.
+	DeniedBy string `json:"denied_by,omitempty"`
 	// Memo is for the tool's undo.
 	Memo json.RawMessage `json:"memo,omitempty"`
 	// Effect reports that the step's child run had one.
@@ -64,6 +66,7 @@ type stepEnded struct {
 }
 
 func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
+	s.DeniedBy = c.DeniedBy
 	s.memo, s.Kept, s.composed, s.ReadOnly = c.Memo, c.Kept, c.Composed, s.ReadOnly && !c.Effect
 	if c.Status == Failed {
 		s.repeatable = s.Status == Running && (s.lastStart.Repeatable || s.ChildID != "" && !c.Effect)
@@ -118,10 +121,8 @@ func (c *cardAnswered) apply(r *Run, s *Step, e *Event) {
 	card.Status, card.Verdict, card.DecidedBy, card.Note, card.ClosedAt = CardDecided, c.Verdict, c.By, c.Note, e.At
 	e.Card = card
 	switch c.Verdict {
-	case Approve:
+	case Approve, Retry:
 		s.Status, card.Votes = Pending, append(card.Votes, Vote{By: c.By, At: e.At, Note: c.Note})
-	case Retry:
-		s.Status = Pending
 	case Edit, Answer:
 		s.editors = append(s.editors, c.By)
 		s.Status, s.Call, s.Args, s.Sentence, s.Edited, s.lookedAt = Pending, *c.Call, c.Call.Args, c.Sentence, true, false

@@ -160,7 +160,7 @@ func (j *journal) propose(text string, calls []plan.Call, objections []string) e
 
 func (e *Engine) describe(call plan.Call) string {
 	if t := e.Tool(call.Tool); t != nil {
-		return t.Describe(call.Args)
+		return t.Tell(call.Args)
 	}
 	return "Run " + cmp.Or(call.Tool, "a call that could not be read")
 }

@@ -13,8 +13,8 @@ import (
 
 // Limits on a workflow's run.
 const (
-	MaxSteps      = 100_000
-	MaxValueBytes = 16 << 20
+	maxSteps      = 100_000
+	maxValueBytes = 16 << 20
 )
 
 // begin adds a lane's next step, with its values worked out.
@@ -32,8 +32,8 @@ func (j *journal) begin(l *lane) error {
 	entries := []entry{{StepBegun, id, begun}}
 	end := func(end stepEnded) error { return j.stage(append(entries, entry{StepEnded, id, &end})) }
 	switch kept, isKept := r.Definition.Kept[id]; {
-	case len(r.Steps) >= MaxSteps:
-		return end(stepEnded{Status: Failed, Error: fmt.Sprintf("a run may have %d steps: split the work over several", MaxSteps)})
+	case len(r.Steps) >= maxSteps:
+		return end(stepEnded{Status: Failed, Error: fmt.Sprintf("a run may have %d steps: split the work over several", maxSteps)})
 	case err != nil:
 		return end(stepEnded{Status: Failed, Error: err.Error()})
 	case !wanted:
@@ -49,8 +49,9 @@ func (j *journal) begin(l *lane) error {
 		return err
 	}
 	s, asked := r.Step(id), ruling{
-		question: &tool.Question{Text: begun.Text}, why: "The workflow asks.", sentence: begun.Sentence,
-		digest: digest(id, begun.Text), terms: policy.Terms{Expires: node.Timeout}, Prepared: tool.Prepared{Args: json.RawMessage("{}")},
+		question: &tool.Question{Text: begun.Text}, sentence: begun.Sentence,
+		digest: digest(id, begun.Text), Prepared: tool.Prepared{Args: json.RawMessage("{}")},
+		Verdict: policy.Verdict{Reason: "The workflow asks.", Terms: policy.Terms{Expires: node.Timeout}},
 	}
 	card := r.newCard(s, s.Call, asked, CardOpen)
 	card.Form = node.Answer
@@ -90,8 +91,8 @@ func (j *journal) workOut(node *workflow.Step, scope *workflow.Scope, into *step
 
 func evaluate(v *workflow.Value, scope *workflow.Scope) (json.RawMessage, error) {
 	value, err := v.Evaluate(scope)
-	if len(value) > MaxValueBytes {
-		return nil, fmt.Errorf("a value may have %d MB, and this one is larger: pass a file's name instead", MaxValueBytes>>20)
+	if len(value) > maxValueBytes {
+		return nil, fmt.Errorf("a value may have %d MB, and this one is larger: pass a file's name instead", maxValueBytes>>20)
 	}
 	return value, err
 }

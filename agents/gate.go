@@ -14,45 +14,38 @@ import (
 
 	"signoff/agents/plan"
 	"signoff/agents/policy"
-	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/secret"
-	"signoff/agents/workflow"
-	"signoff/store"
 )
-
-// caller is what the gate needs of a run. It is a copy, and so safe outside the lock.
-type caller struct {
-	store.Run
-	// agent is nil for a workflow's own step, which has node.
-	agent    *spec.Agent
-	node     *workflow.Step
-	askReads bool
-}
-
-// caller takes the step that calls, or nil.
-func (r *Run) caller(s *Step) caller {
-	c := caller{Run: r.Run, agent: r.Definition.Agent, askReads: r.Definition.AskReads}
-	if s != nil {
-		c.node = s.Node
-	}
-	return c
-}
 
 // ruling is the gate's word on one call: it is refused, needs an answer, needs an
 // approval, or may run.
 type ruling struct {
 	refusal  error
 	question *tool.Question
-	ask      bool
-	why      string
-	terms    policy.Terms
-	// ruled reports that a rule decided, and grantable that a thread's grant could.
-	ruled, grantable bool
+	policy.Verdict
+	// grantable reports that a thread's grant could let the call run.
+	grantable bool
 
 	tool *tool.Tool
 	tool.Prepared
 	sentence, digest, shownGuard string
+}
+
+// tighten adds the verdict on one more form of the call.
+func (r *ruling) tighten(verdict policy.Verdict) {
+	if r.Verdict = r.And(verdict); r.Action == policy.Deny {
+		r.refusal = fmt.Errorf("denied by policy: %s", r.Reason)
+	}
+}
+
+// ending is how the step of a refused call ends.
+func (r ruling) ending() stepEnded {
+	end := stepEnded{Status: Failed, Error: r.refusal.Error()}
+	if r.Action == policy.Deny {
+		end.DeniedBy = r.Reason
+	}
+	return end
 }
 
 // toolFor returns the tool as this caller may use it.
@@ -76,19 +69,6 @@ func (e *Engine) toolFor(s *setup, c caller, name string) (*tool.Tool, error) {
 	return t, nil
 }
 
-func (c caller) asPolicySees(t *tool.Tool, args json.RawMessage) policy.Call {
-	call := policy.Call{Tool: t.Name, Args: args, ReadOnly: t.ReadOnly, Origin: c.Origin}
-	switch {
-	case c.agent != nil:
-		call.Agent = c.agent.Name
-	case c.node.Undoes != nil:
-		call.Agent, call.Workflow = c.node.Undoes.Agent, c.node.Undoes.Workflow
-	default:
-		call.Workflow = c.Agent
-	}
-	return call
-}
-
 // permit is the allow / ask / deny check. Nothing runs without it, not even Prepare.
 func (e *Engine) permit(s *setup, c caller, name string, args json.RawMessage) ruling {
 	t, err := e.toolFor(s, c, name)
@@ -99,14 +79,13 @@ func (e *Engine) permit(s *setup, c caller, name string, args json.RawMessage) r
 		return ruling{refusal: errors.New("the arguments hold a masked secret, which would be used in place of the real value")}
 	}
 	t = t.For(args)
-	verdict := s.Policy.Decide(c.asPolicySees(t, args))
-	switch {
-	case verdict.Action == policy.Deny:
-		return ruling{refusal: fmt.Errorf("denied by policy: %s", verdict.Reason)}
-	case verdict.Action == policy.Allow && t.ReadOnly && c.askReads:
-		return ruling{tool: t, ask: true, why: "This thread asks before read-only steps too."}
+	verdict := s.Policy.Decide(c.asPolicySees(t.Name, t.ReadOnly, args))
+	if verdict.Action == policy.Allow && t.ReadOnly && c.askReads {
+		verdict = policy.Verdict{Action: policy.Ask, Reason: "This thread asks before read-only steps too."}
 	}
-	return ruling{tool: t, ask: verdict.Action != policy.Allow, why: verdict.Reason, terms: verdict.Terms, ruled: verdict.Ruled}
+	r := ruling{tool: t}
+	r.tighten(verdict)
+	return r
 }
 
 // examine takes a call through schema, policy and the tool's look ahead.
@@ -140,13 +119,21 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
 		}
 		if prepared.Args != nil && !bytes.Equal(prepared.Args, r.Args) {
-			r = r.and(checked(prepared.Args))
+			asked := r.Verdict
+			r = checked(prepared.Args)
+			r.Verdict = asked.And(r.Verdict)
+		}
+		for _, same := range prepared.AmountsTo {
+			if verdict := s.Policy.Decide(c.asPolicySees(same.Tool, false, same.Args)); verdict.Ruled {
+				verdict.Reason = fmt.Sprintf("this amounts to a call of %s, and %s", same.Tool, verdict.Reason)
+				r.tighten(verdict)
+			}
 		}
 		r.Targets, r.shownGuard = prepared.Targets, s.Secrets.Mask(prepared.Guard)
 		r.Irreversible, r.Guard, r.Preview = prepared.Irreversible, prepared.Guard, maskPreview(s.Secrets, prepared.Preview)
 	}
 	if r.refusal == nil {
-		r.sentence = cmp.Or(r.Preview.Sentence, t.Describe(r.Args))
+		r.sentence = cmp.Or(r.Preview.Sentence, t.Tell(r.Args))
 		r.digest = digest(toolDigest(t), string(r.Args), r.Guard)
 		e.applyGrant(ctx, c, &r)
 	}
@@ -159,19 +146,10 @@ func (e *Engine) rulesAtOnce(c caller, name string) bool {
 	return t != nil && t.Prepare == nil && (c.ThreadID == "" || t.ReadOnly && !c.askReads) && (c.node == nil || c.node.Undoes == nil)
 }
 
-// and gives the stricter of two rulings on one call: a rule about a name holds, and so does one about the id it led to.
-func (r ruling) and(final ruling) ruling {
-	if r.ask && (!final.ask || r.ruled && !final.ruled) {
-		final.ask, final.why, final.ruled = true, r.why, r.ruled
-	}
-	final.terms = final.terms.And(r.terms)
-	return final
-}
-
 func questionRuling(t *tool.Tool, args json.RawMessage, question *tool.Question) ruling {
 	return ruling{
-		tool: t, question: question, why: "The call needs an answer from a person.",
-		Prepared: tool.Prepared{Args: args}, sentence: t.Describe(args), digest: digest(toolDigest(t), string(args), question.Text),
+		tool: t, question: question, Verdict: policy.Verdict{Reason: "The call needs an answer from a person."},
+		Prepared: tool.Prepared{Args: args}, sentence: t.Tell(args), digest: digest(toolDigest(t), string(args), question.Text),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"signoff/agents/policy"
 	"signoff/store"
 )
 
@@ -24,12 +25,12 @@ func (e *Engine) Revoke(ctx context.Context, grantID string) error {
 
 // applyGrant lets a call through if its thread has a grant. A rule of the operator's always comes first.
 func (e *Engine) applyGrant(ctx context.Context, c caller, r *ruling) {
-	if r.grantable = r.ask && !r.ruled && c.ThreadID != ""; !r.grantable {
+	if r.grantable = r.Action == policy.Ask && !r.Ruled && c.ThreadID != ""; !r.grantable {
 		return
 	}
 	switch grant, err := e.db.GrantFor(ctx, c.ThreadID, r.tool.Name, toolDigest(r.tool)); {
 	case err == nil:
-		r.ask, r.why = false, "allowed for the rest of this thread by "+grant.By
+		r.Action, r.Reason = policy.Allow, "allowed for the rest of this thread by "+grant.By
 	case !errors.Is(err, store.ErrNotFound):
 		r.grantable = false // in doubt, ask
 	}

@@ -59,6 +59,31 @@ func (m Models) Ready() bool {
 	return server.Error == "" && (!server.Installs || server.has(m.Default))
 }
 
+// fallBack makes an installed model the default if the default is not installed: preferred, or else the server's first.
+func (m *Models) fallBack(preferred string) bool {
+	home := m.DefaultServer()
+	if home.has(m.Default) || len(home.Models) == 0 {
+		return false
+	}
+	if m.Default = preferred; !home.has(preferred) {
+		m.Default = home.Models[0]
+	}
+	return true
+}
+
+// ProbeModel finds, without an engine, what would answer as the model chosen, or as the default if that is empty.
+// It asks only that model's server.
+func ProbeModel(ctx context.Context, servers map[string]llm.Server, chosen string) Models {
+	survey := Models{Default: cmp.Or(chosen, DefaultModel)}
+	if name := survey.DefaultServer().Name; servers[name] != nil {
+		survey.Servers = []ServerStatus{serverStatus(ctx, name, servers[name])}
+	}
+	if chosen == "" {
+		survey.fallBack("")
+	}
+	return survey
+}
+
 func (s ServerStatus) has(model string) bool {
 	return slices.Contains(s.Models, model) || slices.Contains(s.Models, model+":latest")
 }
@@ -93,7 +118,7 @@ func (e *Engine) Models(ctx context.Context) Models {
 	survey := e.models.survey
 	if survey != nil && time.Since(e.models.surveyedAt) > surveyAge {
 		e.models.surveyedAt = time.Now()
-		go e.SurveyModels(e.working)
+		e.inBackground(func() { e.SurveyModels(e.working) })
 	}
 	e.models.mu.Unlock()
 	if survey == nil {
@@ -111,16 +136,16 @@ func (e *Engine) SurveyModels(ctx context.Context) Models {
 	survey := Models{Default: cmp.Or(s.Model, DefaultModel), Servers: make([]ServerStatus, len(s.Servers))}
 	var asking sync.WaitGroup
 	for i, name := range slices.Sorted(maps.Keys(s.Servers)) {
-		asking.Go(func() { survey.Servers[i] = s.serverStatus(ctx, name) })
+		asking.Go(func() {
+			survey.Servers[i] = serverStatus(ctx, name, s.Servers[name])
+			survey.Servers[i].Error = s.Secrets.Mask(survey.Servers[i].Error)
+		})
 	}
 	asking.Wait()
 
 	e.models.mu.Lock()
-	if home := survey.DefaultServer(); s.Model == "" && !home.has(DefaultModel) && len(home.Models) > 0 {
-		if !home.has(e.models.fallback) {
-			e.models.fallback = home.Models[0]
-		}
-		survey.Default = e.models.fallback
+	if s.Model == "" && survey.fallBack(e.models.fallback) {
+		e.models.fallback = survey.Default
 	}
 	changed := e.models.survey == nil || !reflect.DeepEqual(*e.models.survey, survey)
 	e.models.survey, e.models.surveyedAt = &survey, time.Now()
@@ -131,13 +156,12 @@ func (e *Engine) SurveyModels(ctx context.Context) Models {
 	return survey
 }
 
-func (s *setup) serverStatus(ctx context.Context, name string) ServerStatus {
-	server := s.Servers[name]
+func serverStatus(ctx context.Context, name string, server llm.Server) ServerStatus {
 	status := ServerStatus{Name: name, Address: server.Address()}
 	_, status.Installs = server.(llm.Installer)
 	models, err := server.List(ctx)
 	if err != nil {
-		status.Error = s.Secrets.Mask(err.Error())
+		status.Error = err.Error()
 	}
 	for _, model := range models {
 		status.Models = append(status.Models, name+":"+model)

@@ -160,7 +160,7 @@ func (r *relay) poke(runID string) {
 	if !e.waker.advancing(runID) {
 		return
 	}
-	go func() {
+	e.inBackground(func() {
 		// If this fails, the run's next write finds the change.
 		_ = e.withJournal(e.acting, runID, func(j *journal) error {
 			if j.run.stopping != nil && !j.stopSeen {
@@ -169,7 +169,7 @@ func (r *relay) poke(runID string) {
 			j.signal()
 			return nil
 		})
-	}()
+	})
 }
 
 // mirror keeps another node's reply so far. After a gap it shows nothing more until the reply is stored.

@@ -42,8 +42,7 @@ func (e *Engine) readResultTool() *tool.Tool {
 func (r *Run) callID(s *Step) string { return "c" + digest(r.ID, s.ID)[:8] }
 
 func (e *Engine) readResult(ctx context.Context, q resultQuery) (string, error) {
-	runID, _, _ := strings.Cut(tool.CallOf(ctx).Key, "/")
-	output, err := e.longResult(ctx, runID, q.ID)
+	output, err := e.longResult(ctx, tool.CallOf(ctx).RunID, q.ID)
 	if err != nil {
 		return "", err
 	}

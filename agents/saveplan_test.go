@@ -6,6 +6,7 @@ import (
 
 	"signoff/agents"
 	"signoff/agents/llm/llmtest"
+	"signoff/agents/recipe"
 	"signoff/agents/spec"
 	"signoff/agents/workflow"
 )
@@ -34,25 +35,25 @@ func TestASavedPlanKeepsItsReferencesAndNames(t *testing.T) {
 	r := w.approveToTheEnd(w.plan("look at grace, write that down, remove grace, and scale to 3",
 		calls(`look {"name":"grace"}`), calls(`write {"name":"RESULT_OF_STEP_1"}`, `remove {"name":"grace"}`, `scale {"replicas":3}`)))
 	w.wantStates(r, "succeeded: succeeded succeeded succeeded succeeded")
-	recipe := must(w.Recipe(r))
-	w.equal(recipe.Steps[2].Values[0].Name, recipe.Steps[0].Values[0].Name)
+	saved := must(recipe.Of(w.Engine, r))
+	w.equal(saved.Steps[2].Values[0].Name, saved.Steps[0].Values[0].Name)
 
-	w.repeat(must(recipe.YAML(map[string]string{"look.name": "who", "remove.name": "who"})), `{"who":"alan"}`)
+	w.repeat(must(saved.YAML(map[string]string{"look.name": "who", "remove.name": "who"})), `{"who":"alan"}`)
 	w.wantRan("look grace", "write notes on grace", "remove [1]", "scale 3",
 		"look alan", "write notes on alan", "remove [2]", "scale 3")
 
-	_, err := recipe.YAML(map[string]string{"look.name": "x", "scale.replicas": "x"})
+	_, err := saved.YAML(map[string]string{"look.name": "x", "scale.replicas": "x"})
 	w.wantRefused(err, agents.ErrInvalid, "both named x")
 }
 
 func TestASavedRunSaysWhatOnlyAModelCouldWorkOut(t *testing.T) {
 	w := newWorld(t)
 	r := w.chat("look at a, and sum it up", calls(`look {"name":"a"}`), calls(`write {"name":"in short: ${{ input.x }}"}`, `write {"name":"unwanted"}`), llmtest.Turn{Text: "Done."})
-	_, err := w.Recipe(r)
+	_, err := recipe.Of(w.Engine, r)
 	w.wantRefused(err, agents.ErrInvalid, "succeeded")
 
 	w.decide(r.Open()[1], agents.Skip)
-	text := must(must(w.Recipe(w.approveToTheEnd(w.settle(r.ID)))).YAML(nil))
+	text := must(must(recipe.Of(w.Engine, w.approveToTheEnd(w.settle(r.ID)))).YAML(nil))
 	w.wantIn(text, `# "name" is fixed. The model chose it after reading earlier results`)
 	w.repeat(text, `{}`)
 	w.wantRan("look a", "write in short: ${{ input.x }}", "look a", "write in short: ${{ input.x }}")
@@ -63,6 +64,6 @@ func TestAskingAnAgentIsSavedAsAnAgentStep(t *testing.T) {
 		w.setup.Agents[0].Tools = []string{"ask_scribe"}
 		w.setup.Agents = append(w.setup.Agents, &spec.Agent{Name: "scribe", Prompt: "You write."})
 	})
-	text := must(must(w.Recipe(w.chat("have hello written", calls(`ask_scribe {"message":"hello"}`)))).YAML(nil))
+	text := must(must(recipe.Of(w.Engine, w.chat("have hello written", calls(`ask_scribe {"message":"hello"}`)))).YAML(nil))
 	w.wantIn(text, "agent: scribe\n    message: hello\n")
 }

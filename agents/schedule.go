@@ -13,9 +13,13 @@ import (
 // longestSleep bounds the harm of a clock that jumps or a machine that was suspended.
 const longestSleep = time.Minute
 
-// RunSchedules starts workflows at their ticks, until ctx ends. A tick is stored with
+// RunSchedules starts workflows at their ticks, until ctx ends or Shutdown. A tick is stored with
 // its run, so it fires once. Of the ticks that were missed, one is made up.
 func (e *Engine) RunSchedules(ctx context.Context) {
+	if !e.enlist() {
+		return
+	}
+	defer e.background.Done()
 	changes := e.Subscribe(TopicSetup)
 	defer changes.Close()
 	for {

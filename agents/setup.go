@@ -113,7 +113,7 @@ func (s *setup) addDelegates() {
 	for _, agent := range sortedValues(s.agents) {
 		name := agent.ToolName()
 		listed := slices.ContainsFunc(s.Agents, func(other *spec.Agent) bool { return slices.Contains(other.Tools, name) })
-		if t := AgentTool(agent); listed && s.tools[name] == nil && t.Validate() == nil {
+		if t := agentTool(agent); listed && s.tools[name] == nil && t.Validate() == nil {
 			s.tools[name], s.delegates[name], s.Tools = t, agent, append(s.Tools, t)
 		}
 	}

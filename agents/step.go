@@ -18,10 +18,14 @@ type Step struct {
 	// Proposed holds the arguments before any edit.
 	Proposed json.RawMessage
 	Edited   bool
+	// LeftOpen lists the parameters that its plan left for earlier results to fill.
+	LeftOpen []plan.Open
 	// Args are what ran, or would run if approved.
 	Args   json.RawMessage
 	Output json.RawMessage
 	Error  string
+	// DeniedBy names the rule, if one refused the call.
+	DeniedBy string
 	// Outlook says why a plan's later step has no card yet.
 	Outlook string
 	// Card is the step's latest approval of kind call or question, and Outcome

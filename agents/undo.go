@@ -63,7 +63,7 @@ func (e *Engine) Undo(ctx context.Context, runID, stepID, by string) (store.Run,
 	defer e.Publish(r.topics()...)
 	row, err := e.launch(run, func(tx *store.Tx) (err error) {
 		for _, f := range effects {
-			err = errors.Join(err, tx.InsertClaim(store.Claim{Key: f.key(), RunID: run.ID}, f.claimedBy))
+			err = errors.Join(err, tx.InsertClaim(store.Claim{Key: f.key(), RunID: run.ID, Undoes: f.run.ID}, f.claimedBy))
 		}
 		return err
 	})
@@ -176,7 +176,7 @@ func (e *Engine) undoTool(t *tool.Tool, undone *workflow.Undone) (*tool.Tool, er
 	}
 	return &tool.Tool{
 		Name: t.Name, Params: t.Params, Timeout: t.Timeout, Idempotent: t.Undo.Idempotent, Behaviour: digest(t.Behaviour, undone.Run, undone.Step),
-		Sentence: func(args json.RawMessage) string { return "Undo: " + t.Describe(args) },
+		Sentence: func(args json.RawMessage) string { return "Undo: " + t.Tell(args) },
 		Prepare: func(ctx context.Context, _ json.RawMessage) (prepared tool.Prepared, err error) {
 			call, err := done(ctx)
 			if err == nil && t.Undo.Prepare != nil {

@@ -9,7 +9,7 @@ import (
 	"signoff/agents/tool"
 )
 
-// Vote is one person's approval.
+// Vote is one person's approval of a call, or of its retry.
 type Vote struct {
 	By   string    `json:"by"`
 	At   time.Time `json:"at"`
@@ -53,7 +53,7 @@ func (a *Approval) vote(by, note string) entry {
 	if len(a.Votes)+1 < a.Terms.Quorum() {
 		return entry{CardVoted, a.StepID, &cardVoted{ID: a.ID, By: by, Note: note}}
 	}
-	return entry{CardAnswered, a.StepID, &cardAnswered{ID: a.ID, Digest: a.Digest, Verdict: Approve, By: by, Note: note}}
+	return entry{CardAnswered, a.StepID, &cardAnswered{ID: a.ID, Digest: a.Digest, Verdict: a.Kind.Consent(), By: by, Note: note}}
 }
 
 // open starts the time that people have for the card.

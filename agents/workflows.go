@@ -142,15 +142,8 @@ func (e *Engine) draftWorkflow(bundle *Bundle, name string, input json.RawMessag
 }
 
 func titleOf(d *workflow.Definition, input json.RawMessage) string {
-	const mostShown, longest = 3, 40
 	if d.Input == nil {
 		return d.Name
 	}
-	var values []string
-	for _, field := range d.Input.Fields(objectOf(input)) {
-		if field.Value != nil && len(field.Path) > 0 && len(values) < mostShown {
-			values = append(values, field.Path.String()+" "+headline(fmt.Sprint(field.Value), longest))
-		}
-	}
-	return strings.TrimSuffix(d.Name+": "+strings.Join(values, ", "), ": ")
+	return strings.TrimSuffix(d.Name+": "+d.Input.Tell(input), ": ")
 }

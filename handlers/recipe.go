@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"signoff/agents"
+	"signoff/agents/recipe"
 	"signoff/store"
 	"signoff/views"
 )
@@ -17,8 +17,8 @@ const inputParam = "input."
 // recipeRoutes are "Save as workflow". The choices travel to the editor in its address, so nothing is stored until it saves.
 func (p *workflowPages) recipeRoutes() {
 	p.Page("/runs/:id/save", func(c echo.Context) (views.Page, error) {
-		recipe, err := p.recipe(c, c.Param("id"))
-		return views.Page{Title: "Save as workflow", Main: views.SaveAsWorkflow(c.Param("id"), recipe)}, err
+		saved, err := p.recipe(c, c.Param("id"))
+		return views.Page{Title: "Save as workflow", Main: views.SaveAsWorkflow(c.Param("id"), saved)}, err
 	}, store.Admin)
 	p.Action("/runs/:id/save", func(c echo.Context) (Done, error) {
 		query := url.Values{"from": {c.Param("id")}, "as": {c.FormValue("name")}}
@@ -30,7 +30,7 @@ func (p *workflowPages) recipeRoutes() {
 	}, store.Admin)
 }
 
-func (p *workflowPages) recipe(c echo.Context, runID string) (*agents.Recipe, error) {
+func (p *workflowPages) recipe(c echo.Context, runID string) (*recipe.Recipe, error) {
 	if _, err := p.readableRun(c, runID); err != nil {
 		return nil, err
 	}
@@ -38,11 +38,11 @@ func (p *workflowPages) recipe(c echo.Context, runID string) (*agents.Recipe, er
 	if err != nil {
 		return nil, err
 	}
-	return p.Engine.Recipe(run)
+	return recipe.Of(p.Engine, run)
 }
 
 func (p *workflowPages) recipeYAML(c echo.Context, runID string, query url.Values) (string, error) {
-	recipe, err := p.recipe(c, runID)
+	saved, err := p.recipe(c, runID)
 	if err != nil {
 		return "", err
 	}
@@ -52,5 +52,5 @@ func (p *workflowPages) recipeYAML(c echo.Context, runID string, query url.Value
 			inputs[key] = query.Get(param)
 		}
 	}
-	return recipe.YAML(inputs)
+	return saved.YAML(inputs)
 }

@@ -24,7 +24,10 @@ const (
 	tokenGap = 30 * time.Millisecond
 	// writeLimit drops a browser that does not keep up. It gets a snapshot when it connects again.
 	writeLimit = 10 * time.Second
-	pingEvery  = 30 * time.Second
+	checkEvery = 30 * time.Second
+	// beatEvery is the longest silence. A script sees no pings, so an empty update tells
+	// the page that its socket lives; static/socket.js gives up after missing two.
+	beatEvery = 10 * time.Second
 )
 
 // The guard has checked the origin already.
@@ -45,6 +48,7 @@ type feed struct {
 	request *http.Request
 	caller  caller
 	conn    *websocket.Conn
+	beat    *time.Ticker
 	site    *views.Site
 	regions []views.Region
 	streams map[string]*views.Stream
@@ -98,7 +102,7 @@ func (discard) WriteHeader(int)             {}
 
 // run subscribes before it sends the snapshot, so that no change falls between.
 func (f *feed) run(ctx context.Context) error {
-	topics, every := []string{topicAccess}, pingEvery
+	topics, every := []string{topicAccess}, checkEvery
 	for _, region := range f.regions {
 		topics = append(append(topics, region.Topics...), region.Tokens)
 		if region.Every > 0 {
@@ -109,6 +113,8 @@ func (f *feed) run(ctx context.Context) error {
 	defer changes.Close()
 	tick := time.NewTicker(every)
 	defer tick.Stop()
+	f.beat = time.NewTicker(beatEvery)
+	defer f.beat.Stop()
 
 	err := f.checkUser(ctx)
 	if err == nil {
@@ -120,9 +126,10 @@ func (f *feed) run(ctx context.Context) error {
 			return nil
 		case <-tick.C:
 			if err = f.checkUser(ctx); err == nil {
-				err = errors.Join(f.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeLimit)),
-					f.send(ctx, func(region views.Region) bool { return region.Every > 0 }))
+				err = f.send(ctx, func(region views.Region) bool { return region.Every > 0 })
 			}
+		case <-f.beat.C:
+			err = f.write(update{})
 		case <-changes.Ready:
 			err = f.sendChanges(ctx, changes.Take())
 		}
@@ -196,5 +203,6 @@ func (f *feed) write(next update) error {
 	if err != nil {
 		return err
 	}
+	f.beat.Reset(beatEvery)
 	return errors.Join(f.conn.SetWriteDeadline(time.Now().Add(writeLimit)), f.conn.WriteMessage(websocket.TextMessage, message))
 }

@@ -1,43 +1,45 @@
 // The socket, which keeps the page's regions and streams up to date.
 import { morph } from "./morph.js";
 import { keepingPlace, localiseTimes, parse, patch, showTitle, toast } from "./page.js";
+import { follow } from "./socket.js";
 
-/** @typedef {{id: string, finished?: string, open?: string, more?: string}} Growth */
-/** @typedef {{html?: string, growth?: Growth[], gone?: string}} Update */
+/** @typedef {import("./socket.js").Update} Update */
 
-/** @type {WebSocket | undefined} */
-let socket;
+/** @type {(() => void) | undefined} */
+let stop;
 /** @type {HTMLElement | undefined} */
 let warning;
+let retry = 0;
 let failures = 0;
 let visits = 0;
 
 export function connect() {
-  socket?.close();
-  const url = new URL("/ws", location.href.replace(/^http/, "ws"));
-  url.searchParams.set("page", location.pathname + location.search);
-  const opened = new WebSocket(url);
-  socket = opened;
+  stop?.();
+  clearTimeout(retry);
   document.documentElement.removeAttribute("data-connected");
-  opened.onmessage = (event) => {
-    if (socket !== opened) return;
-    failures = 0;
-    warning?.remove();
-    warning = undefined;
-    keepingPlace(() => apply(JSON.parse(event.data)));
-    document.documentElement.setAttribute("data-connected", "");
-  };
-  opened.onclose = () => {
-    if (socket !== opened) return;
-    document.documentElement.removeAttribute("data-connected");
-    setTimeout(() => socket === opened && reconnect(), Math.min(250 * 2 ** failures++, 3000));
-  };
+  stop = follow(location.pathname + location.search, receive, lose);
+}
+
+/** @param {Update} update */
+function receive(update) {
+  failures = 0;
+  warning?.remove();
+  warning = undefined;
+  if (Object.keys(update).length) keepingPlace(() => apply(update));
+  document.documentElement.setAttribute("data-connected", "");
+}
+
+/** @param {boolean} silent */
+function lose(silent) {
+  document.documentElement.removeAttribute("data-connected");
+  if (silent) failures = Math.max(failures, 1); // the page is stale already, so say so at once
+  retry = setTimeout(reconnect, Math.min(250 * 2 ** failures++, 3000));
 }
 
 async function reconnect() {
   if (failures > 1) warning ??= toast("The connection to Signoff is lost. Trying again…", { stay: true });
   // A socket never says why it was refused, so ask the page.
-  const status = failures > 2 ? await fetch(location.href).then((response) => response.status, () => 0) : 0;
+  const status = failures > 2 ? await fetch(location.href, { signal: AbortSignal.timeout(5000) }).then((response) => response.status, () => 0) : 0;
   if ([401, 403, 404].includes(status)) location.reload();
   else connect();
 }

@@ -1,5 +1,6 @@
 // Browser notifications. One tab holds a lock and follows /notifications for all, so none is shown twice.
 import { parse } from "./page.js";
+import { follow } from "./socket.js";
 
 const user = document.body.dataset.user;
 const onKey = `news on ${user}`;
@@ -51,12 +52,15 @@ function tell(fresh) {
 /** @param {AbortSignal} signal */
 async function listen(signal) {
   while (!signal.aborted) {
-    const socket = new WebSocket(new URL("/ws?page=/notifications", location.href.replace(/^http/, "ws")));
-    const close = () => socket.close();
-    signal.addEventListener("abort", close);
-    socket.onmessage = (event) => isOn() && tell(takeFresh(parse(JSON.parse(event.data).html ?? "")));
-    await new Promise((closed) => (socket.onclose = closed));
-    signal.removeEventListener("abort", close);
+    await new Promise((ended) => {
+      const end = () => {
+        stop();
+        signal.removeEventListener("abort", end);
+        ended(undefined);
+      };
+      const stop = follow("/notifications", ({ html }) => html && isOn() && tell(takeFresh(parse(html))), end);
+      signal.addEventListener("abort", end);
+    });
     if (!signal.aborted) await new Promise((later) => setTimeout(later, 5000));
   }
 }

@@ -11,6 +11,8 @@ type Claim struct {
 	Key, RunID string
 	// Value tells a repeated request from another one under the same key.
 	Value string
+	// Undoes is the run whose step is taken back, if the claim is an undo's.
+	Undoes string
 }
 
 // ErrClaimed means that a key belongs to another run.
@@ -18,12 +20,12 @@ var ErrClaimed = errors.New("the key is claimed")
 
 // InsertClaim takes a key that is free, or that the run named by previous holds.
 func (tx *Tx) InsertClaim(c Claim, previous string) error {
-	return tx.changeOne(ErrClaimed, "INSERT INTO claims (name, run_id, value) VALUES ($1, $2, $3)"+
-		" ON CONFLICT (name) DO UPDATE SET run_id = $2, value = $3 WHERE claims.run_id = $4", c.Key, c.RunID, c.Value, previous)
+	return tx.changeOne(ErrClaimed, "INSERT INTO claims (name, run_id, value, undoes) VALUES ($1, $2, $3, $4)"+
+		" ON CONFLICT (name) DO UPDATE SET run_id = $2, value = $3, undoes = $4 WHERE claims.run_id = $5", c.Key, c.RunID, c.Value, c.Undoes, previous)
 }
 
 // Claim returns the claim on a key.
 func (db *DB) Claim(ctx context.Context, key string) (c Claim, err error) {
-	err = db.QueryRow(ctx, "SELECT name, run_id, value FROM claims WHERE name = $1", key).Scan(&c.Key, &c.RunID, &c.Value)
+	err = db.QueryRow(ctx, "SELECT name, run_id, value, undoes FROM claims WHERE name = $1", key).Scan(&c.Key, &c.RunID, &c.Value, &c.Undoes)
 	return orNotFound(c, err)
 }

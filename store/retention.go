@@ -41,9 +41,6 @@ func (db *DB) RunsOf(ctx context.Context, u Unit, id string) ([]string, error) {
 	return listAll(ctx, db, scanValue[string], u.runs(), id)
 }
 
-// undoneRun is the run that a row of claims is the undo of: its name is "undo RUN STEP".
-const undoneRun = "CASE WHEN claims.name LIKE 'undo %' THEN substr(claims.name, 6, 26) END"
-
 // Prune deletes a unit whose runs' epochs add up to epochs, which shows that nothing was
 // written since they were read. It returns ErrConflict, and changes nothing, if the unit:
 //   - has changed, or was used after cutoff, or has a run that is open or has yet to tell its parent;
@@ -55,8 +52,8 @@ func (tx *Tx) Prune(u Unit, id string, epochs int64, cutoff time.Time) error {
 		OR EXISTS (SELECT 1 FROM threads WHERE id = $1 AND updated_at >= $3)
 		OR EXISTS (SELECT 1 FROM runs WHERE id IN `+runs+` AND (ended_at = 0 OR ended_at >= $3 OR wake_at <> 0))
 		OR EXISTS (SELECT 1 FROM claims JOIN runs undoing ON undoing.id = claims.run_id
-			WHERE claims.name >= 'undo' AND claims.name < 'undp' AND undoing.ended_at = 0 AND `+undoneRun+` IN `+runs+`)
-		OR EXISTS (SELECT 1 FROM claims JOIN runs undone ON undone.id = `+undoneRun+` WHERE claims.run_id IN `+runs+`)`, id, epochs, micros(cutoff)))
+			WHERE claims.undoes <> '' AND undoing.ended_at = 0 AND claims.undoes IN `+runs+`)
+		OR EXISTS (SELECT 1 FROM claims JOIN runs undone ON undone.id = claims.undoes WHERE claims.run_id IN `+runs+`)`, id, epochs, micros(cutoff)))
 	if err != nil {
 		return err
 	}

@@ -61,8 +61,8 @@ func closing(card *agents.Approval) string {
 		return fmt.Sprintf("%s: %s", Capital(string(card.Status)), card.Closure)
 	}
 	words := verdictWords[card.Verdict] + " by " + card.DecidedBy
-	if card.Approved() {
-		words = "Approved by " + card.Approvers()
+	if card.Verdict == card.Kind.Consent() {
+		words = verdictWords[card.Verdict] + " by " + card.Approvers()
 	}
 	if card.Note != "" {
 		words += ": “" + card.Note + "”"

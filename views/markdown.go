@@ -123,9 +123,7 @@ func codeBlock(source []byte, node ast.Node) string {
 	return codeHTML(language, string(node.Lines().Value(source)))
 }
 
-// Code is a highlighted block with a button that copies it.
-func Code(language, code string) templ.Component { return templ.Raw(codeHTML(language, code)) }
-
+// codeHTML is a highlighted block with a button that copies it.
 func codeHTML(language, code string) string {
 	return `<div class="code"><div class="code-bar"><span>` + html.EscapeString(cmp.Or(language, "text")) +
 		`</span><button type="button" class="quiet scripted" data-copy>Copy</button></div><pre tabindex="0"><code>` +

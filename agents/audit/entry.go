@@ -7,12 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"signoff/agents"
 	"signoff/agents/policy"
-	"signoff/agents/workflow"
 )
 
 // Entry is one call. Its JSON is the export's, and is what retention keeps.
@@ -110,7 +108,7 @@ func calls(run *agents.Run) (entries []Entry) {
 			e.note(event, step)
 		}
 		if e.audited || len(e.Attempts) > 0 {
-			e.judged = asRulesSee(run, step)
+			e.judged = run.AsPolicySees(step)
 			entries = append(entries, e)
 		}
 	}
@@ -131,8 +129,8 @@ func (e *Entry) note(event agents.Event, step *agents.Step) {
 		}
 		e.Attempts, e.audited = append(e.Attempts, Attempt{event.At.UTC(), event.Reason}), e.audited || !step.ReadOnly
 	case agents.StepEnded:
-		if rule, denied := strings.CutPrefix(event.Reason, "denied by policy: "); denied && len(e.Attempts) == 0 && step.ChildID == "" && step.Call.Tool != "" {
-			e.Rule, e.audited = rule, true
+		if step.DeniedBy != "" {
+			e.Rule, e.audited = step.DeniedBy, true
 		}
 	}
 }
@@ -146,30 +144,12 @@ func cardOf(a *agents.Approval) Card {
 		card.Question = a.Question.Text
 	}
 	for _, vote := range a.Votes {
-		card.Decisions = append(card.Decisions, Decision{vote.By, vote.At.UTC(), agents.Approve, vote.Note})
+		card.Decisions = append(card.Decisions, Decision{vote.By, vote.At.UTC(), a.Kind.Consent(), vote.Note})
 	}
-	if a.Verdict != "" && a.Verdict != agents.Approve {
+	if a.Verdict != "" && a.Verdict != a.Kind.Consent() {
 		card.Decisions = append(card.Decisions, Decision{a.DecidedBy, a.ClosedAt.UTC(), a.Verdict, a.Note})
 	}
 	return card
-}
-
-// asRulesSee gives nothing for a step that is no tool call.
-func asRulesSee(run *agents.Run, step *agents.Step) []policy.Call {
-	asked := policy.Call{Tool: step.Call.Tool, Args: step.Call.Args, ReadOnly: step.ReadOnly, Origin: run.Origin}
-	switch node := step.Node; {
-	case node == nil:
-		asked.Agent = run.Agent
-	case node.Kind != workflow.Tool && node.Kind != workflow.Undo:
-		return nil
-	case node.Undoes != nil && node.Undoes.Agent != "":
-		asked.Agent = node.Undoes.Agent
-	default:
-		asked.Workflow = run.Agent
-	}
-	prepared := asked
-	prepared.Args = step.Args
-	return []policy.Call{asked, prepared}
 }
 
 // Decisions lists what people said on all of the call's cards, in order.

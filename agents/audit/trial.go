@@ -55,12 +55,12 @@ func (l Log) Try(ctx context.Context, rule policy.Rule, below int) (trial Trial,
 			return trial.with(unchanged), err
 		}
 		trial.Tried++
-		probed := judge(probe, entry.judged)
+		probed := probe.DecideAll(entry.judged)
 		if !slices.ContainsFunc(entry.judged, func(call policy.Call) bool { return probe.Decide(call).Ruled }) {
 			continue
 		}
-		match := Match{Entry: entry, Now: judge(inForce, entry.judged), Then: judge(proposed, entry.judged), Faulty: probed.Action == policy.Deny}
-		match.Shadowed = !match.Changes() && judge(earlier, entry.judged).Ruled
+		match := Match{Entry: entry, Now: inForce.DecideAll(entry.judged), Then: proposed.DecideAll(entry.judged), Faulty: probed.Action == policy.Deny}
+		match.Shadowed = !match.Changes() && earlier.DecideAll(entry.judged).Ruled
 		list := &unchanged
 		if trial.Matched++; match.Changes() {
 			trial.Changed++
@@ -85,21 +85,4 @@ func (l Log) liveCalls(ctx context.Context, runID string) ([]Entry, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(calls(run), func(e Entry) bool { return e.judged == nil }), nil
-}
-
-// judge gives the strictest verdict on the forms of one call, as the gate does.
-func judge(p *policy.Policy, forms []policy.Call) (strictest policy.Verdict) {
-	order := []policy.Action{policy.Allow, policy.Ask, policy.Deny}
-	var terms policy.Terms
-	for _, call := range forms {
-		verdict := p.Decide(call)
-		terms = terms.And(verdict.Terms)
-		if slices.Index(order, verdict.Action) > slices.Index(order, strictest.Action) {
-			strictest = verdict
-		}
-	}
-	if strictest.Action == policy.Ask {
-		strictest.Terms = terms
-	}
-	return strictest
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -154,6 +155,25 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		for _, opts := range []ollama.Options{{URL: "host:1"}, {URL: "ftp://host"}, {URL: "http://"}, {URL: "http://host", Concurrency: -1}} {
 			if _, err := p.connect(opts); err == nil {
 				t.Errorf("%+v was accepted", opts)
+			}
+		}
+	})
+}
+
+func TestFailuresAreToldInPlainWords(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p provider) {
+		for want, handler := range map[string]http.HandlerFunc{
+			"the connection closed too early": func(_ http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body)
+				panic(http.ErrAbortHandler)
+			},
+			"Choose a smaller model": func(w http.ResponseWriter, _ *http.Request) {
+				http.Error(w, `{"error":"model requires more system memory (5.9 GiB) than is available (3.1 GiB)"}`, http.StatusInternalServerError)
+			},
+		} {
+			_, err := llm.Collect(t.Context(), p.at(t, ollama.Options{URL: listen(t, handler)}).Model("m"), ask("hi"), nil)
+			if text := fmt.Sprint(err); !strings.Contains(text, want) || strings.Contains(text, "EOF") {
+				t.Errorf("got %s, want %q", text, want)
 			}
 		}
 	})

@@ -117,7 +117,7 @@ func (m *Monitor) cardClosed(row store.Approval) {
 	switch card.Verdict {
 	case "":
 		message, outcome = "a card was closed", row.Status
-	case agents.Approve:
+	case card.Kind.Consent():
 		by = card.Approvers()
 	}
 	m.cards.WithLabelValues(outcome).Observe(card.ClosedAt.Sub(card.CreatedAt).Seconds())

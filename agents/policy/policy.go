@@ -99,6 +99,21 @@ type Verdict struct {
 	Terms Terms
 }
 
+// And gives the stricter of two verdicts on forms of one call: a rule about a name holds, and so does one about
+// the id that it led to. Between equal actions a rule beats the default, and otherwise later gives the reason.
+func (v Verdict) And(later Verdict) Verdict {
+	stricter := later
+	if v.Action.strictness() > later.Action.strictness() || v.Action == later.Action && v.Ruled && !later.Ruled {
+		stricter = v
+	}
+	if stricter.Action == Ask {
+		stricter.Terms = v.Terms.And(later.Terms)
+	}
+	return stricter
+}
+
+func (a Action) strictness() int { return slices.Index([]Action{Allow, Ask, Deny}, a) }
+
 // Policy is an ordered list of rules, safe for concurrent use. A nil Policy has none.
 type Policy struct{ rules []compiledRule }
 
@@ -137,6 +152,14 @@ func (p *Policy) Rules() iter.Seq2[string, Rule] {
 			}
 		}
 	}
+}
+
+// DecideAll gives the strictest verdict on the forms of one call.
+func (p *Policy) DecideAll(forms []Call) (strictest Verdict) {
+	for _, call := range forms {
+		strictest = strictest.And(p.Decide(call))
+	}
+	return strictest
 }
 
 // Decide applies the first rule that matches; one that cannot be evaluated

@@ -145,7 +145,7 @@ func (p Pruner) read(ctx context.Context, kind store.Unit, id string) (unit, err
 		}
 		u.also = append(u.also, func(tx *store.Tx) error { return tx.InsertAuditRecord(row, record) })
 		for _, entry := range entries {
-			if key := runID + "/" + entry.Step; p.ForgetCall != nil {
+			if key := agents.CallKey(runID, entry.Step); p.ForgetCall != nil {
 				u.also = append(u.also, func(tx *store.Tx) error { return p.ForgetCall(tx, key) })
 			}
 		}

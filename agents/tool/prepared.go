@@ -2,6 +2,7 @@ package tool
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,22 @@ type Prepared struct {
 	Targets []string
 	// Irreversible marks a call that the tool's Undo could not take back.
 	Irreversible bool
+	// AmountsTo lists the calls that would have the same effect, such as the deletion that undoes
+	// an addition. A rule about any of them holds for this call too.
+	AmountsTo []Equivalent
+}
+
+// Equivalent is a call that is never made, only shown to the rules.
+type Equivalent struct {
+	Tool string
+	Args json.RawMessage
+}
+
+// AsCallOf returns p with one more call that it amounts to.
+func (p Prepared) AsCallOf(toolName string, args any) (Prepared, error) {
+	encoded, err := Encode(args)
+	p.AmountsTo = append(slices.Clip(p.AmountsTo), Equivalent{toolName, encoded})
+	return p, err
 }
 
 // Preview shows a person the effect of a call. Every part is optional, and plain text.

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Describe words a call for people. Code writes it from the arguments, so the
-// sentence and the call cannot disagree.
+// Describe words a call for a model, which knows each value by its path. Code writes it
+// from the arguments, so the sentence and the call cannot disagree.
 func (t *Tool) Describe(raw json.RawMessage) string {
 	if t.Sentence != nil {
 		return t.Sentence(raw)

@@ -93,6 +93,8 @@ func (t *Tool) Repeatable() bool { return t.ReadOnly || t.Idempotent }
 type Call struct {
 	// Key is the same for every attempt at one step, and for no other step.
 	Key string
+	// RunID is empty outside a run.
+	RunID string
 	// User owns the run.
 	User string
 	// Guard is the approved Prepared.Guard, for a tool that can check it

@@ -19,6 +19,7 @@ type Done struct {
 type Undo struct {
 	// Prepare is optional, and works as Tool.Prepare, though its Args are ignored.
 	// It must fail if the target has changed since the call, so that no later change is overwritten.
+	// Rules see the original call's arguments; with Prepared.AmountsTo they also see what is put back.
 	Prepare func(ctx context.Context, done Done) (Prepared, error)
 	Run     func(ctx context.Context, done Done) (json.RawMessage, error)
 	// Idempotent is as Tool.Idempotent.

@@ -61,12 +61,37 @@ func (b *Book) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepared, 
 	}
 	switch {
 	case len(did.Before) == 0:
-		return tool.Prepared{Guard: guardOver(did.After), Preview: preview("Delete", did.After)}, nil
+		deleted := target{IDs: idTexts(did.After)}
+		for _, c := range did.After {
+			deleted.Names = append(deleted.Names, c.Name)
+		}
+		return tool.Prepared{Guard: guardOver(did.After), Preview: preview("Delete", did.After)}.AsCallOf("delete_customers", deleted)
 	case len(did.After) > 0:
-		return tool.Prepared{Guard: guardOver(did.After), Preview: changePreview(did.After[0], did.Before[0])}, nil
+		now, old := did.After[0], did.Before[0]
+		return tool.Prepared{Guard: guardOver(did.After), Preview: changePreview(now, old)}.AsCallOf("update_customer", updateBetween(now, old))
 	}
 	namesakes, err := read.namesakes(did.Before)
-	return tool.Prepared{Guard: guardOver(namesakes), Preview: arrivalPreview("Restore", did.Before, namesakes)}, err
+	if err != nil {
+		return tool.Prepared{}, err
+	}
+	var added addArgs
+	for _, c := range did.Before {
+		added.Customers = append(added.Customers, c.details())
+	}
+	return tool.Prepared{Guard: guardOver(namesakes), Preview: arrivalPreview("Restore", did.Before, namesakes)}.AsCallOf("add_customers", added)
+}
+
+// updateBetween is the arguments of the update from one state of a customer to another. Unlike updateArgs, it can empty a field.
+func updateBetween(from, to Customer) map[string]string {
+	args := map[string]string{"id": idTexts([]Customer{from})[0], "name": from.Name}
+	for param, values := range map[string][2]string{
+		"new_name": {from.Name, to.Name}, "email": {from.Email, to.Email}, "company": {from.Company, to.Company}, "city": {from.City, to.City},
+	} {
+		if values[0] != values[1] {
+			args[param] = values[1]
+		}
+	}
+	return args
 }
 
 func (b *Book) runUndo(ctx context.Context, done tool.Done) (json.RawMessage, error) {

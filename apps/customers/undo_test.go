@@ -113,3 +113,17 @@ func TestUndoShowsItsEffectAndKeepsLaterWork(t *testing.T) {
 	equal(t, f.undo("7", added).Sentence, "Delete Di Fox and Ed Gray")
 	equal(t, f.table()[5:], []customers.Customer{{ID: 8, Name: "Ed Gray"}})
 }
+
+func TestAnUndoTellsTheRulesWhatItAmountsTo(t *testing.T) {
+	f := open(t, "")
+	for _, c := range [][3]string{
+		{"add_customers", `{"customers":[{"name":"Zed Quill"}]}`, `delete_customers {"names":["Zed Quill"],"ids":["1"]}`},
+		{"update_customer", `{"name":"Zed Quill","city":"Oslo"}`, `update_customer {"city":"","id":"1","name":"Zed Quill"}`},
+		{"delete_customers", `{"names":["Zed Quill"]}`, `add_customers {"customers":[{"name":"Zed Quill","city":"Oslo"}]}`},
+	} {
+		r := f.do(c[0], c[0], c[1])
+		prepared, err := r.Prepare(f.as("undo", ""), r.Done)
+		check(t, err)
+		equal(t, prepared.AmountsTo[0].Tool+" "+string(prepared.AmountsTo[0].Args), c[2])
+	}
+}

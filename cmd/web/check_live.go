@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	"signoff/agents"
-	"signoff/agents/llm"
 	"signoff/agents/spec"
 	"signoff/agents/tool/mcp"
 	"signoff/cmd/web/config"
@@ -58,19 +56,14 @@ func checkModels(ctx context.Context, f *flags, c *config.Config, warn func(stri
 		wanted = append(wanted, agent.Models()...)
 	}
 	for _, model := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
-		serverName, name, _ := strings.Cut(cmp.Or(model, agents.DefaultModel), ":")
-		server := servers[serverName]
-		if server == nil {
+		survey := agents.ProbeModel(ctx, servers, model)
+		switch server := survey.DefaultServer(); {
+		case servers[server.Name] == nil:
 			warn("the model %s names no server; write SERVER:NAME", model)
-			continue
-		}
-		listed, err := server.List(ctx)
-		_, installs := server.(llm.Installer)
-		switch {
-		case err != nil:
-			warn("%v", err)
-		case installs && (model != "" || len(listed) == 0) && !slices.Contains(listed, name) && !slices.Contains(listed, name+":latest"):
-			warn("%s does not have the model %s; run ollama pull %[2]s, or download it on the first page", server.Address(), name)
+		case server.Error != "":
+			warn("%s", server.Error)
+		case !survey.Ready():
+			warn("%s does not have the model %s; run ollama pull %[2]s, or download it on the first page", server.Address, strings.TrimPrefix(survey.Default, server.Name+":"))
 		}
 	}
 }

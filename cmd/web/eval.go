@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,12 +93,8 @@ func modelToEvaluate(ctx context.Context, c *config.Config, chosen string) (stri
 		return "", nil, err
 	}
 	if chosen == "" {
-		installed, _ := servers[config.APIOllama].List(ctx) // Info reports a server that is down
-		if _, wanted, _ := strings.Cut(agents.DefaultModel, ":"); len(installed) > 0 && !slices.Contains(installed, wanted) {
-			chosen = config.APIOllama + ":" + installed[0]
-		}
+		chosen = agents.ProbeModel(ctx, servers, "").Default // Info reports a server that is down
 	}
-	chosen = cmp.Or(chosen, agents.DefaultModel)
 	serverName, name, _ := strings.Cut(chosen, ":")
 	server := servers[serverName]
 	if server == nil || name == "" {

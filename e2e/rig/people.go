@@ -65,11 +65,33 @@ func Dial(t testing.TB, dialer *websocket.Dialer, base, page string, header http
 	return &Socket{t, conn}, response.StatusCode
 }
 
-// Next returns the next message, or false once the server has closed the socket.
+// heartbeat is the update that only shows that the socket lives.
+const heartbeat = "{}"
+
+// Next returns the next message that is no heartbeat, or false once the server has closed the socket.
 // It gives up sooner than the server's periodic check of a socket would come.
-func (s *Socket) Next() (string, bool) {
+func (s *Socket) Next() (message string, open bool) {
 	s.t.Helper()
 	must(s.t, s.conn.SetReadDeadline(time.Now().Add(20*time.Second)))
+	for message, open = s.read(); message == heartbeat; {
+		message, open = s.read()
+	}
+	return message, open
+}
+
+// AwaitHeartbeat passes over any other message.
+func (s *Socket) AwaitHeartbeat() {
+	s.t.Helper()
+	must(s.t, s.conn.SetReadDeadline(time.Now().Add(20*time.Second)))
+	for message, open := s.read(); message != heartbeat; message, open = s.read() {
+		if !open {
+			s.t.Fatal("the socket closed before a heartbeat came")
+		}
+	}
+}
+
+func (s *Socket) read() (string, bool) {
+	s.t.Helper()
 	_, message, err := s.conn.ReadMessage()
 	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
 		s.t.Fatal("the socket stayed open and silent")

@@ -97,9 +97,11 @@ CREATE INDEX approvals_decided ON approvals (closed_at) WHERE status = 'decided'
 CREATE TABLE claims (
     name   TEXT PRIMARY KEY,
     run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
-    value  TEXT NOT NULL
+    value  TEXT NOT NULL,
+    undoes TEXT NOT NULL
 );
 CREATE INDEX claims_by_run ON claims (run_id);
+CREATE INDEX claims_by_undone ON claims (undoes) WHERE undoes <> '';
 
 -- waited is in milliseconds.
 CREATE TABLE tallies (

@@ -138,7 +138,34 @@ func (c *Command) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepare
 	}
 	now, err := c.unchanged(ctx, done)
 	preview.Table = [][]string{{"Now", "Before the call"}, {now.String(), state{text: done.Guard}.String()}}
-	return tool.Prepared{Guard: now.digest(), Preview: preview}, err
+	prepared := tool.Prepared{Guard: now.digest(), Preview: preview}
+	if args := c.argsOfUndo(done); args != nil && err == nil {
+		return prepared.AsCallOf(c.tool.Name, args)
+	}
+	return prepared, err
+}
+
+// argsOfUndo gives the arguments with which the command would be its own undo. It is nil
+// unless the undo is the command with the guard's output in the place of an argument.
+func (c *Command) argsOfUndo(done tool.Done) map[string]any {
+	args, err := tool.DecodeArgs(done.Args)
+	if err != nil || !c.undoUsesGuard() {
+		return nil
+	}
+	fits := func(command, undo part) bool {
+		if command.kind != fromArgs || undo.kind != fromGuard {
+			return command == undo
+		}
+		_, isText := args[command.text].(string)
+		if args[command.text] = done.Guard; !isText && json.Valid([]byte(done.Guard)) {
+			args[command.text] = json.RawMessage(done.Guard)
+		}
+		return true
+	}
+	if !slices.EqualFunc(c.command, c.undo, func(command, undo template) bool { return slices.EqualFunc(command, undo, fits) }) {
+		return nil
+	}
+	return args
 }
 
 func (c *Command) runUndo(ctx context.Context, done tool.Done) (json.RawMessage, error) {

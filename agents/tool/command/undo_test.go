@@ -132,3 +132,25 @@ func TestAnUndoWithoutAGuardSaysSo(t *testing.T) {
 		t.Errorf("got %v and %+v", entries, p)
 	}
 }
+
+func TestAnUndoTellsTheRulesWhatItPutsBack(t *testing.T) {
+	for _, c := range []struct {
+		call       []string
+		args, want string
+	}{
+		{storing("${{ args.n }}"), `{"n":5}`, `{"n":0}`},
+		{storing("${{ args.text }}"), `{"text":"5"}`, `{"text":"0"}`},
+		{storing("5"), `{}`, ""},
+	} {
+		s := newSetting(t, "0", c.call, readState)
+		prepared, err := s.Undo.Prepare(t.Context(), s.do(t.Context(), c.args))
+		must(t, err)
+		var got string
+		for _, same := range prepared.AmountsTo {
+			got += string(same.Args)
+		}
+		if got != c.want {
+			t.Errorf("undoing %s amounts to %q, want %q", c.args, got, c.want)
+		}
+	}
+}

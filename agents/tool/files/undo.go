@@ -111,11 +111,12 @@ func (w *Workspace) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepa
 	if err != nil {
 		return tool.Prepared{}, err
 	}
-	preview := c.preview()
-	if !c.remove {
-		preview.Sentence = "Restore " + m.Path
+	prepared := tool.Prepared{Guard: c.before.guard, Preview: c.preview()}
+	if c.remove {
+		return prepared.AsCallOf("delete_file", map[string]string{"path": m.Path})
 	}
-	return tool.Prepared{Guard: c.before.guard, Preview: preview}, nil
+	prepared.Preview.Sentence = "Restore " + m.Path
+	return prepared.AsCallOf("write_file", map[string]string{"path": m.Path, "content": c.after})
 }
 
 func (w *Workspace) undo(ctx context.Context, done tool.Done) (json.RawMessage, error) {

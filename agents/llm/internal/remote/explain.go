@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -17,6 +18,9 @@ type silenceError time.Duration
 func (s silenceError) Error() string { return "it sent nothing for " + time.Duration(s).String() }
 
 func (silenceError) Unwrap() error { return llm.ErrUnreachable }
+
+// endOfFile goes by the wording, since Ollama passes on its runner's as text.
+var endOfFile = regexp.MustCompile(`\b(unexpected )?EOF\b`)
 
 // explained is a failure in words for people, with the key masked.
 type explained struct {
@@ -42,6 +46,7 @@ func (l *Link) explain(model, key string, err error) error {
 	if key != "" {
 		text = strings.ReplaceAll(text, key, "[key]")
 	}
+	text = endOfFile.ReplaceAllString(text, "the connection closed too early")
 	// A proxy may answer with a whole page.
 	text = strings.TrimSuffix(fmt.Sprintf("%.500s", text), ".")
 
@@ -56,7 +61,9 @@ func (l *Link) explain(model, key string, err error) error {
 	}
 	if errors.As(err, new(silenceError)) {
 		remedy = "Try again, or choose a smaller model"
-	} else if errors.As(err, &refusal) {
+	} else if errors.As(err, &refusal) && refusal.Says(`requires more system memory|out of memory|(unable|failed) to allocate|insufficient memory`) {
+		remedy = "Choose a smaller model, give the server a smaller window, or free some of its memory"
+	} else if refusal != nil {
 		switch refusal.Status {
 		case http.StatusUnauthorized, http.StatusForbidden:
 			remedy = "Check the server's key"

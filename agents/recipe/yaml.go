@@ -1,10 +1,11 @@
-package agents
+package recipe
 
 import (
 	"fmt"
 	"reflect"
 	"strings"
 
+	"signoff/agents"
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
 )
@@ -13,7 +14,7 @@ import (
 // that is to be asked for to its name; values that share a name share an input.
 func (r *Recipe) YAML(inputs map[string]string) (string, error) {
 	var declared, steps strings.Builder
-	named := map[string]*RecipeValue{}
+	named := map[string]*Value{}
 	for _, step := range r.Steps {
 		encoded, err := tool.Encode(step.args)
 		if err != nil {
@@ -32,12 +33,12 @@ func (r *Recipe) YAML(inputs map[string]string) (string, error) {
 			case !picked:
 				continue
 			case name != identifier(name):
-				return "", Refuse(ErrInvalid, "%q cannot name an input: use letters, digits and _, and start with a letter", name)
+				return "", agents.Refuse(agents.ErrInvalid, "%q cannot name an input: use letters, digits and _, and start with a letter", name)
 			case first == nil:
 				named[name] = v
 				fmt.Fprintf(&declared, "  %s: %s\n", workflow.Write(name), v.Declaration())
 			case !reflect.DeepEqual(first.Value, v.Value):
-				return "", Refuse(ErrInvalid, "two different values are both named %s: rename one", name)
+				return "", agents.Refuse(agents.ErrInvalid, "two different values are both named %s: rename one", name)
 			}
 			v.Path.Set(args, "${{ input."+name+" }}")
 		}
@@ -50,11 +51,11 @@ func (r *Recipe) YAML(inputs map[string]string) (string, error) {
 	return text + "steps:\n" + steps.String(), nil
 }
 
-func (s *RecipeStep) write(out *strings.Builder, args map[string]any) {
+func (s *Step) write(out *strings.Builder, args map[string]any) {
 	fmt.Fprintf(out, "  - id: %s\n", workflow.Write(s.ID))
 	switch {
-	case s.message:
-		fmt.Fprintf(out, "    agent: %s\n    message: %s\n", workflow.Write(s.Agent), workflow.Write(args[messageParam]))
+	case s.message != "":
+		fmt.Fprintf(out, "    agent: %s\n    message: %s\n", workflow.Write(s.Agent), workflow.Write(args[s.message]))
 	case s.Agent != "":
 		fmt.Fprintf(out, "    agent: %s\n    input:%s\n", workflow.Write(s.Agent), workflow.WriteBlock(args, "      "))
 	default:

@@ -1,4 +1,5 @@
-package agents
+// Package recipe turns a chat or plan that succeeded into a workflow, which repeats it without a model.
+package recipe
 
 import (
 	"cmp"
@@ -6,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"signoff/agents"
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
 )
@@ -13,25 +15,25 @@ import (
 // Recipe is the steps that succeeded in an agent's run, on their way to becoming a workflow.
 type Recipe struct {
 	Title string
-	Steps []*RecipeStep
+	Steps []*Step
 }
 
-// RecipeStep is one call as it was asked for: with names, and not the ids that they led to.
-type RecipeStep struct {
+// Step is one call as it was asked for: with names, and not the ids that they led to.
+type Step struct {
 	ID, Sentence string
 	// Tool is empty for a step that asked an Agent, the only kind that needs a model.
 	Tool, Agent string
-	Values      []*RecipeValue
+	Values      []*Value
 
 	args map[string]any
-	// message reports that args hold a message to the agent, and not its input.
-	message bool
+	// message names the parameter that holds a message to the agent. It is empty if args are its input.
+	message string
 	output  any
-	ran     *Step
+	ran     *agents.Step
 }
 
-// RecipeValue is one value of a call. It is fixed, unless it has a Reference or is made an input.
-type RecipeValue struct {
+// Value is one value of a call. It is fixed, unless it has a Reference or is made an input.
+type Value struct {
 	workflow.Given
 	// Key tells it from the recipe's other values, and Name is a name to offer for it as an input.
 	Key, Name string
@@ -42,30 +44,33 @@ type RecipeValue struct {
 	Caveat string
 }
 
-// Repeatable reports whether the run has a Recipe.
-func (r *Run) Repeatable() bool {
-	return r.flow == nil && r.State() == Succeeded && slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.Status == Succeeded })
+// Offered reports whether a run has a Recipe.
+func Offered(r *agents.Run) bool {
+	return r.Definition.Agent != nil && r.State() == agents.Succeeded && slices.ContainsFunc(r.Steps, func(s *agents.Step) bool { return s.Status == agents.Succeeded })
 }
 
-// Recipe reads a run that succeeded. The steps that were skipped, rejected or failed are left out.
-func (e *Engine) Recipe(r *Run) (*Recipe, error) {
-	if !r.Repeatable() {
-		return nil, Refuse(ErrInvalid, "only a chat or plan that succeeded, and called a tool, can be saved as a workflow")
+// Of reads a run that succeeded. The steps that were skipped, rejected or failed are left out.
+func Of(e *agents.Engine, r *agents.Run) (*Recipe, error) {
+	if !Offered(r) {
+		return nil, agents.Refuse(agents.ErrInvalid, "only a chat or plan that succeeded, and called a tool, can be saved as a workflow")
 	}
-	s, recipe, ids := e.setup.Load(), &Recipe{Title: r.Title}, map[string]bool{}
+	recipe, ids := &Recipe{Title: r.Title}, map[string]bool{}
 	for _, step := range r.Steps {
-		if step.Status != Succeeded {
+		if step.Status != agents.Succeeded {
 			continue
 		}
-		t := s.tools[step.Call.Tool]
+		t := e.Tool(step.Call.Tool)
 		if t == nil {
-			return nil, Refuse(ErrInvalid, "the tool %s is gone, so this run cannot be repeated: turn it on again first", step.Call.Tool)
+			return nil, agents.Refuse(agents.ErrInvalid, "the tool %s is gone, so this run cannot be repeated: turn it on again first", step.Call.Tool)
 		}
-		next := &RecipeStep{ID: unused(identifier(t.Name), ids), Sentence: step.Sentence, Tool: t.Name, args: objectOf(step.Call.Args), output: valueOf(string(step.Output)), ran: step}
-		if agent := s.delegates[t.Name]; agent != nil {
-			next.Tool, next.Agent, next.message = "", agent.Name, agent.Input == nil
+		next := &Step{ID: unused(identifier(t.Name), ids), Sentence: step.Sentence, Tool: t.Name, args: objectOf(step.Call.Args), output: valueOf(string(step.Output)), ran: step}
+		fields := t.Params.Fields(next.args)
+		if agent := e.Delegate(t.Name); agent != nil {
+			if next.Tool, next.Agent = "", agent.Name; agent.Input == nil {
+				next.message = fields[0].Path.String()
+			}
 		}
-		reader := valueReader{earlier: recipe.Steps, planned: r.plannedReferences(step), into: next, fields: t.Params.Fields(next.args), informed: r.sawResults(step)}
+		reader := valueReader{earlier: recipe.Steps, planned: plannedReferences(r, step), into: next, fields: fields, informed: sawResults(r, step)}
 		reader.read(nil, next.args)
 		recipe.Steps = append(recipe.Steps, next)
 	}

@@ -1,4 +1,4 @@
-package agents
+package recipe
 
 import (
 	"encoding/json"
@@ -6,41 +6,46 @@ import (
 	"reflect"
 	"slices"
 
+	"signoff/agents"
 	"signoff/agents/plan"
 	"signoff/agents/tool"
 	"signoff/agents/workflow"
 )
 
 // sawResults reports whether a model had read a result when it gave the step's values.
-func (r *Run) sawResults(s *Step) bool {
-	return !slices.Contains(r.Proposals[0].Steps, s) || slices.ContainsFunc(r.Events, func(e Event) bool { return e.Type == StepFilled && e.Step == s.ID })
+func sawResults(r *agents.Run, s *agents.Step) bool {
+	return !slices.Contains(r.Proposals[0].Steps, s) || slices.ContainsFunc(r.Events, func(e agents.Event) bool { return e.Type == agents.StepFilled && e.Step == s.ID })
 }
 
 // plannedReferences maps each parameter that the plan left open for a whole result to that result's step.
-func (r *Run) plannedReferences(s *Step) map[string]*Step {
-	planned := map[string]*Step{}
-	for _, e := range r.Events {
-		if e.Proposal == nil || !slices.Contains(e.Proposal.Steps, s) {
+func plannedReferences(r *agents.Run, s *agents.Step) map[string]*agents.Step {
+	planned := map[string]*agents.Step{}
+	for _, proposal := range r.Proposals {
+		if !slices.Contains(proposal.Steps, s) {
 			continue
 		}
-		var proposed callsProposed
-		_ = json.Unmarshal(e.Data, &proposed) // the run was folded from it
-		for _, open := range proposed.Steps[slices.Index(e.Proposal.Steps, s)].Call.Open {
-			if open.Step > 0 && open.Step <= len(e.Proposal.Steps) {
-				planned[open.Param] = e.Proposal.Steps[open.Step-1]
+		for _, open := range s.LeftOpen {
+			if open.Step > 0 && open.Step <= len(proposal.Steps) {
+				planned[open.Param] = proposal.Steps[open.Step-1]
 			}
 		}
 	}
 	return planned
 }
 
+// objectOf is nil for what is no JSON object.
+func objectOf(raw json.RawMessage) map[string]any {
+	object, _ := tool.DecodeArgs(raw)
+	return object
+}
+
 // valueOf decodes any JSON with its numbers kept exact. What is no JSON is nil.
 func valueOf(text string) any { return objectOf([]byte(`{"is":` + text + `}`))["is"] }
 
 type valueReader struct {
-	earlier  []*RecipeStep
-	planned  map[string]*Step
-	into     *RecipeStep
+	earlier  []*Step
+	planned  map[string]*agents.Step
+	into     *Step
 	fields   []tool.Field
 	informed bool
 }
@@ -57,7 +62,7 @@ func (v valueReader) read(path tool.Path, value any) {
 	if leaves == nil {
 		return
 	}
-	found := &RecipeValue{Key: v.into.ID + "." + path.String(), Path: path, Given: workflow.Given{Value: value, Schema: leaves[0].Schema}}
+	found := &Value{Key: v.into.ID + "." + path.String(), Path: path, Given: workflow.Given{Value: value, Schema: leaves[0].Schema}}
 	derived := sources[plan.FromResult] || sources[plan.FromModel] && v.informed
 	if derived && path != nil && !sources[plan.FromPerson] {
 		found.Reference = v.referenceTo(path, value)
