@@ -125,6 +125,7 @@ func (c *consultation) openModels(ctx context.Context, s *setup) (shared llm.Inf
 func (c *consultation) session(s *setup, info llm.Info) *plan.Session {
 	session := &plan.Session{
 		NativeTools: info.Tools,
+		Succeeded:   map[string]bool{},
 		Ask:         c.ask,
 		Denied: func(name string, args json.RawMessage) string {
 			if refusal := c.journal.engine.permit(s, c.caller, name, args).refusal; refusal != nil {

@@ -171,7 +171,8 @@ func (a *agenda) flowStep(s *Step, h *halt) {
 			stopping := runStopping{Reason: h.reason, As: Failed, Patient: true}
 			a.slow(func(j *journal, s *Step) error { return j.stopChild(s, stopping) }, s)
 		}
-	case h != nil && (s.Status == Pending || s.Status == Waiting):
+	// A step that a person chose to retry may have had its effect, and so is never just dropped.
+	case h != nil && (s.Status == Pending && (s.Outcome == nil || s.Outcome.Verdict != Retry) || s.Status == Waiting):
 		a.add(func(j *journal, s *Step) error { return j.drop(s, h.reason) }, s)
 	case s.Status == Pending && !s.RetryAt.IsZero() && !a.due(s.RetryAt):
 		a.active = true

@@ -14,6 +14,7 @@ import (
 	"signoff/agents/llm/llmtest"
 	"signoff/agents/policy"
 	"signoff/agents/spec"
+	"signoff/agents/tool"
 	"signoff/agents/workflow"
 	"signoff/store"
 )
@@ -355,4 +356,13 @@ func TestLongWorkflowsEnd(t *testing.T) {
 	}
 	w.equal(w.flow(yaml.String(), "").Output, "999")
 	w.wantIn(w.flow("steps: [{id: a, for_each: '${{ 0..10000 }}', steps: [{id: b, value: 1}]}]", "").Error, "up to 10000 items")
+}
+
+func TestARetriedCallIsNeverCalledFailedBecauseItsSiblingWasRejected(t *testing.T) {
+	w := newWorld(t)
+	r := w.flow(`steps: [{id: p, parallel: {x: [{id: a, tool: write, args: {name: a}}], y: [{id: b, tool: write, args: {name: b}}]}}]`, "{}")
+	w.failCalls(tool.ErrOutcomeUnknown)
+	r = w.answer(r.Step("a").Card, agents.Approve)
+	r = w.answer(r.Step("b").Card, agents.Reject)
+	w.wantStates(w.answer(r.Step("a").Outcome, agents.Retry), "waiting: running unknown rejected")
 }

@@ -115,6 +115,10 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		if question, ok := errors.AsType[*tool.Question](err); ok {
 			return questionRuling(t, r.Args, maskQuestion(s.Secrets, question))
 		}
+		// A plan has no turn in which its model could hear of the error, and try again.
+		if err != nil && c.Kind == ModePlan && !t.ReadOnly && len(call.Sources) > 0 && !call.HasSource() && ctx.Err() == nil {
+			return questionRuling(t, r.Args, &tool.Question{Text: "The model chose these values itself, and they do not work: " + s.Secrets.Mask(err.Error()) + ". Which do you mean?"})
+		}
 		if err != nil {
 			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
 		}

@@ -74,7 +74,7 @@ func TestReadsRunUnaskedUnlessTheThreadSaysSo(t *testing.T) {
 	r := w.plan("look at x", calls(`look {"name":"x"}`))
 	w.wantStates(r, "succeeded: succeeded")
 	w.equal(r.Output, `"Finished."`)
-	w.wantIn(w.told(), "tool: notes on x")
+	w.wantIn(w.told(), "look gave:\nnotes on x")
 
 	for _, mode := range []string{agents.ModePlan, agents.ModeChat} {
 		w := newWorld(t)

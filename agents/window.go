@@ -49,6 +49,9 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 			offerAlso(session, ReadResultTool)
 		}
 		session.Messages = append(session.Messages, shown)
+		if m.Status == Succeeded {
+			session.Succeeded[m.CallID] = true
+		}
 		if i > 0 || !isChild { // a child's first message is not a person's
 			session.Evidence = append(session.Evidence, thread.evidence(m)...)
 		}
@@ -65,7 +68,7 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 			request = append(request, text)
 		}
 	}
-	session.Request = strings.Join(request, "\n")
+	session.Request, session.Instructed = strings.Join(request, "\n"), thread.turns[len(thread.turns)-1][0].Instructions != ""
 
 	if trimmed == c.trimmed {
 		return nil

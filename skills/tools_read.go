@@ -63,13 +63,17 @@ func (s *Snapshot) instructions(skill *Skill) (string, error) {
 		return out, nil
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	hasScript := slices.ContainsFunc(names, func(name string) bool { return defaultInterpreters[extension(name)] != nil })
+	scripts := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return defaultInterpreters[extension(name)] == nil })
 	if len(names) > maxFilesNamed {
 		names = append(names[:maxFilesNamed], fmt.Sprintf("and %d more", len(names)-maxFilesNamed))
 	}
 	out += fmt.Sprintf("\n\nFiles of the skill %s: %s", skill.Name, strings.Join(names, ", "))
-	if hasScript && !slices.Contains(s.options.toolNames(), ScriptTool) {
+	switch {
+	case len(scripts) == 0:
+	case !slices.Contains(s.options.toolNames(), ScriptTool):
 		out += "\nIts scripts cannot be run: the operator has not turned on skills.scripts."
+	case !strings.Contains(out, ScriptTool): // skills are written for any agent, and a small model does not find the tool by itself
+		out += fmt.Sprintf("\nTo run a script, call %s with name `%s`, a path such as `%s`, and its arguments as args.", ScriptTool, skill.Name, scripts[0])
 	}
 	return out, nil
 }

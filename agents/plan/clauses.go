@@ -39,11 +39,7 @@ func (s *Session) clauses() []string {
 		request = request[1 : len(request)-1]
 	}
 	bare := quotation.ReplaceAllStringFunc(request, func(text string) string { return text[:1] + strings.Repeat("_", len(text)-1) })
-	verbs := strings.Fields(openers)
-	for _, t := range s.Tools {
-		verb, _, _ := strings.Cut(strings.ToLower(t.Description), " ")
-		verbs = append(verbs, verb)
-	}
+	verbs := s.verbs()
 	var clauses []string
 	start := 0
 	for _, at := range joint.FindAllStringIndex(bare, -1) {
@@ -52,6 +48,7 @@ func (s *Session) clauses() []string {
 			continue
 		}
 		opens := slices.Contains(verbs, after[0]) || strings.ContainsAny(link, ".?!") && slices.Contains(verbs, strings.ToLower(after[0]))
+		opens = opens && (link != ", " || s.asks(before)) // "In Rome, who is there?" is one question
 		ordered := strings.Trim(link, ".?!;, ") != "" && strings.Trim(link, ".?!;, ") != "and"
 		// Without another comma before it, ", and" ends no list.
 		paired := link == ", and " && !strings.Contains(before, ",") && len(after) > 3
@@ -63,4 +60,18 @@ func (s *Session) clauses() []string {
 		return []string{request}
 	}
 	return append(clauses, request[start:])
+}
+
+func (s *Session) verbs() []string {
+	verbs := strings.Fields(openers)
+	for _, t := range s.Tools {
+		verb, _, _ := strings.Cut(strings.ToLower(t.Description), " ")
+		verbs = append(verbs, verb)
+	}
+	return verbs
+}
+
+// asks reports whether a text has a word with which a job or a question begins.
+func (s *Session) asks(text string) bool {
+	return slices.ContainsFunc(s.verbs(), func(verb string) bool { return wordsOf(text).has(wordsOf(verb)) })
 }

@@ -42,17 +42,27 @@ func (s *Session) used(calls ...Call) words {
 // uses. A model that composes text may put anything in other words, so such a
 // plan is not held to this.
 func (p planner) unused(d draft) []string {
-	const mostNamed = 5
 	if slices.ContainsFunc(d.steps, composes) {
 		return nil
 	}
+	return p.unusedNames(d)
+}
+
+func (p planner) unusedNames(d draft) []string {
+	const mostNamed = 5
 	used := p.used(slices.Concat(d.steps, p.past.proposed)...)
+	// A word of a step's tool or its parameters may only point to that.
+	for _, step := range d.steps {
+		if t := p.tool(step.Tool); t != nil {
+			used += wordsOf(" | " + strings.ReplaceAll(t.Name+" "+strings.Join(slices.Sorted(maps.Keys(t.Params.Root().Properties)), " "), "_", " ") + " " + t.Description)
+		}
+	}
 	request := exception.ReplaceAllString(p.Request, "")
 	var unused []string
 	lastEnd := -1
 	for _, at := range token.FindAllStringIndex(request, -1) {
 		word := request[at[0]:at[1]]
-		if !isName(word, request[:at[0]], request[at[1]:]) || used.has(wordsOf(word)) {
+		if !isName(word, request[:at[0]], request[at[1]:]) || used.has(wordsOf(word)) || converted(word, used) {
 			continue
 		}
 		if lastEnd >= 0 && request[lastEnd:at[0]] == " " && len(unused[len(unused)-1]) < 80 {
@@ -113,7 +123,7 @@ func isName(word, before, after string) bool {
 	if strings.ContainsAny(word, ".@0123456789") {
 		return true
 	}
-	before = strings.TrimRight(before, " \t-*")
+	before = strings.TrimRight(before, " \t-*\"“")
 	opensSentence := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?\n)")
 	first, size := utf8.DecodeRuneInString(word)
 	return unicode.IsUpper(first) && len(word) > size && !opensSentence

@@ -36,6 +36,8 @@ type draft struct {
 type planner struct {
 	checker
 	past past
+	// whole is the request of which Request may be one clause.
+	whole string
 	// following is set once the chosen skills have been read.
 	following bool
 }
@@ -53,6 +55,10 @@ func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, erro
 		if err := p.extend(ctx, &d, calls); err != nil {
 			return draft{}, err
 		}
+		if reads := p.readsOfNamedFiles(); len(d.steps) == 0 && reads != nil {
+			err := p.extend(ctx, &d, reads)
+			return d, err
+		}
 		if len(d.steps) == 0 && len(calls) == 0 {
 			d.text = text
 		}
@@ -67,15 +73,14 @@ func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, erro
 // enumeration is a sign that a request may hold more than one job.
 var enumeration = regexp.MustCompile(`(?i)[,;&\n]|[.?!]\s|\b(?:and|then|each|every|all|both)\b`)
 
-// finished reports that asking for more would only cost time: the model waits for
-// no read and has left nothing of the request over, and either it makes several
-// calls at once or the request is plainly one job.
+// finished reports that asking for more would only cost time: the model waits for no read,
+// and either it makes several calls at once, or the request is plainly one job and has nothing left over.
 func (p planner) finished(d draft) bool {
 	last := d.steps[len(d.steps)-1]
-	if p.reads(last) || hasProblem(last) || len(d.steps) < len(p.clauses()) || len(p.unused(d)) > 0 {
+	if p.reads(last) || hasProblem(last) {
 		return false
 	}
-	return d.several || p.following || !enumeration.MatchString(p.Request) && !p.baseless(last)
+	return d.several || len(p.unused(d)) == 0 && (p.following || len(d.steps) >= len(p.clauses()) && !enumeration.MatchString(p.Request) && !p.baseless(last))
 }
 
 func (p planner) propose(ctx context.Context, after []llm.Message) (string, []llm.Call, error) {
@@ -113,13 +118,21 @@ func (p planner) extend(ctx context.Context, d *draft, calls []llm.Call) error {
 			return err
 		case p.past.did(p.Session, step):
 			d.repeated = true
-		case p.following && readsSkill(step):
+		case readsSkill(step) && (p.following || earlier > 0 && len(step.Open) > 0):
+		case p.following && p.tool(step.Tool) == nil:
+		case earlier > 0 && p.uncalledFor(step):
 		case exhausted && p.rehashes(step, d.steps[:earlier]):
 		case !slices.ContainsFunc(d.steps, step.equals):
 			d.steps, d.calls = append(d.steps, step), append(d.calls, call)
 		}
 	}
 	return nil
+}
+
+// uncalledFor reports a write that has no values but flags, and that no word of the request points to.
+func (p planner) uncalledFor(step Call) bool {
+	return !hasProblem(step) && !p.following && p.baseless(step) && !composes(step) &&
+		!slices.ContainsFunc(p.clauses(), func(clause string) bool { return p.nearestTool(clause) == p.tool(step.Tool) })
 }
 
 func (c Call) equals(other Call) bool {

@@ -50,7 +50,7 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 		}
 		for _, name := range missing {
 			if values[name] != nil {
-				args[name] = values[name]
+				args[name] = unwrapped(values[name], name)
 			}
 		}
 	}
@@ -72,6 +72,16 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 		}
 	}
 	return filled, nil
+}
+
+// unwrapped takes a field's text out of the earlier result that a model copied whole in its place.
+func unwrapped(value any, param string) any {
+	if text, ok := value.(string); ok {
+		if inner, ok := decode(json.RawMessage(text))[param].(string); ok {
+			return inner
+		}
+	}
+	return value
 }
 
 // refer makes a whole result the value of a parameter, if it can be one. A
@@ -133,6 +143,20 @@ func grammar(t *tool.Tool, params, required []string) json.RawMessage {
 func (s *Session) askValues(ctx context.Context, t *tool.Tool, prompt string, format json.RawMessage) (map[string]any, error) {
 	req := s.request(user(prompt))
 	req.Format = format
+	return s.valuesFrom(ctx, t, req)
+}
+
+// briefReply caps a reply that holds only a few words, since a model may run on inside a string.
+const briefReply = 128
+
+// askBriefly is askValues for words of the request.
+func (s *Session) askBriefly(ctx context.Context, t *tool.Tool, prompt string, format json.RawMessage) (map[string]any, error) {
+	req := s.request(user(prompt))
+	req.Format, req.MaxTokens = format, briefReply
+	return s.valuesFrom(ctx, t, req)
+}
+
+func (s *Session) valuesFrom(ctx context.Context, t *tool.Tool, req llm.Request) (map[string]any, error) {
 	reply, err := s.ask(ctx, Executor, req)
 	if err != nil || reply.Truncated {
 		return nil, err

@@ -13,41 +13,64 @@ import (
 )
 
 var (
-	numeral    = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
-	numberWord = regexp.MustCompile(`(?i)\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|dozen|half|twice|double|single)\b`)
+	// numeral is a number that is no part of a name, such as CO2, or an exponent, such as m/s^2.
+	numeral    = regexp.MustCompile(`(?:^|[^\pL\d^])(\d+(?:,\d{3})*(?:\.\d+)?)`)
+	numberWord = regexp.MustCompile(`(?i)\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|dozen|half|twice|double|single|first|second|third)\b`)
 )
 
-// figuresIn gives the significant digits of each number, which 8%, 0.08 and 8,000 share.
-func figuresIn(text string) (figures []string) {
-	for _, number := range numeral.FindAllString(text, -1) {
-		figures = append(figures, strings.Trim(strings.NewReplacer(".", "", ",", "").Replace(number), "0"))
+func numbersIn(text string) (numbers []string) {
+	for _, match := range numeral.FindAllStringSubmatch(text, -1) {
+		numbers = append(numbers, zeroFraction.ReplaceAllString(strings.ReplaceAll(match[1], ",", ""), ""))
 	}
-	return figures
+	return numbers
 }
 
-// madeUpNumbers lists the required numbers of a step that nobody wrote, in any unit.
-func (p planner) madeUpNumbers(t *tool.Tool, step Call) []tool.Field {
-	if numberWord.MatchString(p.Request) {
+// figures gives a number's significant digits, which 8%, 0.08 and 8k share.
+func figures(number string) string { return strings.Trim(strings.ReplaceAll(number, ".", ""), "0") }
+
+// madeUpNumbers lists the required numbers of a step that nobody wrote. One that
+// was written accounts for any number of copies, and for one value in another unit.
+func (p planner) madeUpNumbers(step Call) (madeUp []tool.Field) {
+	t := p.tool(step.Tool)
+	if t == nil || numberWord.MatchString(p.Request) {
 		return nil
 	}
 	// The agent's prompt may hold a standing figure.
-	written := figuresIn(p.Request + " " + p.Messages[0].Text)
-	return slices.DeleteFunc(given(t, decode(step.Args)), func(f tool.Field) bool {
-		number, ok := f.Value.(json.Number)
-		return !ok || !f.Required || len(f.Path) > 1 || step.Sources[f.Path.String()] != FromModel || slices.Contains(written, figuresIn(number.String())[0])
-	})
+	written := numbersIn(p.whole + " " + p.Messages[0].Text)
+	unconverted := slices.Clone(written)
+	for _, field := range given(t, decode(step.Args)) {
+		number, ok := field.Value.(json.Number)
+		digits := strings.TrimPrefix(textOf(field.Value), "-")
+		if !ok || step.Sources[field.Path.String()] != FromModel || slices.Contains(written, digits) {
+			continue
+		}
+		mantissa, _, _ := strings.Cut(strings.ToLower(strings.TrimPrefix(number.String(), "-")), "e")
+		if at := slices.IndexFunc(unconverted, func(n string) bool { return figures(n) == figures(mantissa) }); at >= 0 {
+			unconverted = slices.Delete(unconverted, at, at+1)
+		} else if field.Required {
+			madeUp = append(madeUp, field)
+		}
+	}
+	return madeUp
+}
+
+func (p planner) countMadeUp(d draft) (n int) {
+	for _, step := range d.steps {
+		n += len(p.madeUpNumbers(step))
+	}
+	return n
 }
 
 // missingNumber finds a lone step that rests on a number which the request does not
 // give, and returns the question to ask in its place. A number may be implied, so
-// the model is asked for it afresh: one that it makes up does not come out the same twice.
+// the model is asked for it afresh: one that it makes up seldom comes out the same twice.
 func (p planner) missingNumber(ctx context.Context, d draft) string {
 	const format = `{"type":"object","properties":{"number":{"type":"string","maxLength":9}},"required":["number"],"additionalProperties":false}`
 	const none = "not given"
 	if len(d.steps) != 1 || hasProblem(d.steps[0]) || len(p.past.proposed) > 0 || !p.endsWithRequest() || p.hasHistory() {
 		return ""
 	}
-	fields := p.madeUpNumbers(p.tool(d.steps[0].Tool), d.steps[0])
+	fields := p.madeUpNumbers(d.steps[0])
 	if len(fields) == 0 {
 		return ""
 	}
@@ -56,8 +79,9 @@ func (p planner) missingNumber(ctx context.Context, d draft) string {
 	reply, _ := p.ask(ctx, Executor, llm.Request{Messages: []llm.Message{user(prompt)}, Format: json.RawMessage(format)})
 	answer, _ := objectIn(reply) // a failure, or nonsense, leaves the plan as it is
 	text, _ := answer["number"].(string)
-	again := figuresIn(text)
-	if strings.EqualFold(text, none) || len(again) > 0 && !slices.Contains(figuresIn(p.Request+" "+textOf(fields[0].Value)), again[0]) {
+	again := numbersIn(text)
+	isSymbol := again == nil && wordsOf(p.Request).has(wordsOf(text))
+	if strings.EqualFold(text, none) || isSymbol || len(again) > 0 && !slices.Equal(again[:1], numbersIn(textOf(fields[0].Value))) {
 		return questionAbout(fields)
 	}
 	return ""
@@ -66,4 +90,16 @@ func (p planner) missingNumber(ctx context.Context, d draft) string {
 // hasHistory reports earlier turns, from which a number may follow.
 func (s *Session) hasHistory() bool {
 	return slices.ContainsFunc(s.Messages, func(m llm.Message) bool { return m.Role == llm.Assistant })
+}
+
+// converted reports a number that the calls have in another unit.
+func converted(word string, used words) bool {
+	numbers := numbersIn(word)
+	return numbers != nil && slices.ContainsFunc(numbersIn(string(used)), func(n string) bool { return strings.Contains(n, ".") && figures(n) == figures(numbers[0]) })
+}
+
+// dropsNumber reports a number of the request that one draft uses, and the next does not.
+func (p planner) dropsNumber(d, next draft) bool {
+	before, after := p.used(d.steps...), p.used(next.steps...)
+	return slices.ContainsFunc(numbersIn(p.whole), func(n string) bool { return before.has(wordsOf(n)) && !after.has(wordsOf(n)) })
 }

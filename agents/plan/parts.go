@@ -21,26 +21,32 @@ func (p planner) byParts(ctx context.Context, d draft) (draft, error) {
 		slices.ContainsFunc(d.steps, func(c Call) bool { return slices.ContainsFunc(c.Open, func(o Open) bool { return o.Step > 0 }) }) {
 		return d, nil
 	}
-	parts := p.share(d, clauses)
-	whole, changed := draft{}, false
+	parts := make([]draft, len(clauses))
+	for n, clause := range p.clauseOfEach(d, clauses) {
+		parts[clause] = joined(parts[clause], draft{steps: d.steps[n : n+1], calls: d.calls[n : n+1]})
+	}
+	changed := false
 	for i, part := range parts {
-		narrow := p.about(clauses, i)
-		if doubts := narrow.doubts(part); doubts > 0 {
-			d.byParts, whole.byParts = true, true
-			again, err := narrow.redo(ctx, whole, parts[i+1:])
-			if err != nil && ctx.Err() != nil {
-				return d, err
-			}
-			if err == nil && len(again.steps) > 0 && narrow.doubts(again) < doubts && (len(part.steps) > 0 || narrow.doubts(again) == 0) {
-				part, changed = again, true
-			}
+		before, after := joined(parts[:i]...), joined(parts[i+1:]...)
+		again, asked := p.about(clauses, i).improve(ctx, part, before, joined(before, after))
+		d.byParts = d.byParts || asked
+		// A step may serve its neighbours too, so the whole must lose nothing.
+		if !slices.EqualFunc(again.steps, part.steps, Call.equals) && !p.dropsNumber(joined(parts...), joined(before, again, after)) {
+			parts[i], changed = again, true
 		}
-		whole.steps, whole.calls = append(whole.steps, part.steps...), append(whole.calls, part.calls...)
 	}
-	if !changed || len(whole.steps) > mostSteps {
-		return d, nil
+	if whole := joined(parts...); changed && len(whole.steps) <= mostSteps {
+		whole.byParts = d.byParts
+		d = whole
 	}
-	return whole, nil
+	return d, ctx.Err()
+}
+
+func joined(parts ...draft) (all draft) {
+	for _, part := range parts {
+		all.steps, all.calls = append(all.steps, part.steps...), append(all.calls, part.calls...)
+	}
+	return all
 }
 
 func (s *Session) endsWithRequest() bool {
@@ -48,14 +54,14 @@ func (s *Session) endsWithRequest() bool {
 	return last.Role == llm.User && strings.Contains(last.Text, s.Request)
 }
 
-// share gives each step to the clause that has most of its values, and else the most words of its tool.
-func (p planner) share(d draft, clauses []string) []draft {
+// clauseOfEach gives each step the clause that has most of its values, and else the most words of its tool.
+func (p planner) clauseOfEach(d draft, clauses []string) (chosen []int) {
 	items := make([]rank.Item, len(clauses))
 	for i, clause := range clauses {
 		items[i].Description = clause
 	}
-	index, parts := rank.New(items), make([]draft, len(clauses))
-	for n, step := range d.steps {
+	index := rank.New(items)
+	for _, step := range d.steps {
 		about := step.Tool
 		if t := p.tool(step.Tool); t != nil {
 			about += " " + t.Description
@@ -66,22 +72,22 @@ func (p planner) share(d draft, clauses []string) []draft {
 			score := 0
 			for _, value := range leaves(decode(step.Args)) {
 				if wordsOf(clause).has(wordsOf(value)) {
-					score += 4
+					score += 4 * len(strings.Fields(value))
 				}
 			}
 			if at := slices.Index(related, i); at >= 0 {
 				score += 2 - min(at, 1)
 			}
-			if len(parts[i].steps) == 0 {
+			if !slices.Contains(chosen, i) {
 				score += 2
 			}
 			if score > most {
 				best, most = i, score
 			}
 		}
-		parts[best].steps, parts[best].calls = append(parts[best].steps, step), append(parts[best].calls, d.calls[n])
+		chosen = append(chosen, best)
 	}
-	return parts
+	return chosen
 }
 
 // leaves lists the distinct texts and numbers in a value.
@@ -126,7 +132,7 @@ func (p planner) about(clauses []string, i int) clausePlanner {
 	narrow.Messages = slices.Clone(p.Messages)
 	last := &narrow.Messages[len(narrow.Messages)-1]
 	last.Text = strings.Replace(last.Text, p.Request, cmp.Or(lead, narrow.Request), 1)
-	return clausePlanner{planner{checker: narrow.checker()}, lead}
+	return clausePlanner{planner{checker: narrow.checker(), whole: p.whole}, lead}
 }
 
 func asSentence(clause string) string {
@@ -157,33 +163,50 @@ func (c clausePlanner) doubts(part draft) (n int) {
 			}
 		}
 	}
-	return n + len(c.unused(part))
+	return n + len(c.unused(part)) + c.countMadeUp(part)
 }
 
-// redo asks for one clause's calls, less those that other clauses have.
-func (c clausePlanner) redo(ctx context.Context, before draft, later []draft) (draft, error) {
-	var after []llm.Message
-	if c.lead != "" {
-		after = append(before.transcript(), user(c.Request))
+// isJob reports whether a clause without a step may need one: it has values that no step uses, or
+// it asks for something, and no step has the tool that it is nearest to. Any other only sets the scene.
+func (c clausePlanner) isJob(others draft) bool {
+	nearest := c.nearestTool(c.Request)
+	return len(c.unusedNames(others)) > 0 || c.asks(c.Request) && nearest != nil && !others.uses(nearest)
+}
+
+// improve replaces a clause's steps if code finds less wrong with others. A request that fails costs only the attempt.
+func (c clausePlanner) improve(ctx context.Context, part, before, others draft) (_ draft, asked bool) {
+	if doubts := c.doubts(part); doubts > 0 && (len(part.steps) > 0 || c.isJob(others)) {
+		var after []llm.Message
+		if c.lead != "" {
+			after = append(before.transcript(), user(c.Request))
+		}
+		_, calls, _ := c.propose(ctx, after)
+		if again := c.fresh(ctx, calls, before, others); len(again.steps) > 0 && c.doubts(again) < doubts && (len(part.steps) > 0 || c.doubts(again) == 0) {
+			part = again
+		}
+		asked = true
 	}
-	_, calls, err := c.propose(ctx, after)
-	if err != nil {
-		return draft{}, err
+	if t := c.calledFor(part, others); t != nil {
+		part = c.fresh(ctx, []llm.Call{{Name: t.Name, Args: encode(map[string]any{})}}, before, others)
 	}
+	return part, asked
+}
+
+// fresh checks a clause's calls, and drops those that other clauses have.
+func (c clausePlanner) fresh(ctx context.Context, calls []llm.Call, before, others draft) (fresh draft) {
 	grown := draft{steps: slices.Clone(before.steps), calls: slices.Clone(before.calls)}
-	if err := c.extend(ctx, &grown, calls); err != nil {
-		return draft{}, err
+	if c.extend(ctx, &grown, calls) != nil {
+		return draft{}
 	}
-	var fresh draft
 	for i, step := range grown.steps[len(before.steps):] {
-		if !slices.ContainsFunc(later, func(d draft) bool { return slices.ContainsFunc(d.steps, step.equals) }) && !c.unfounded(step) {
+		if !slices.ContainsFunc(others.steps, step.equals) && !c.unfounded(step) {
 			fresh.steps, fresh.calls = append(fresh.steps, step), append(fresh.calls, grown.calls[len(before.steps)+i])
 		}
 	}
-	return fresh, nil
+	return fresh
 }
 
 // unfounded reports a step that cannot run, or that does something with nothing from the clause.
 func (c clausePlanner) unfounded(step Call) bool {
-	return step.Problem != "" || len(step.Sources) > 0 && c.baseless(step)
+	return step.Problem != "" || len(step.Sources) > 0 && c.baseless(step) || len(c.madeUpNumbers(step)) > 0
 }

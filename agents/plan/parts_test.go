@@ -58,8 +58,8 @@ func TestAToolThatTheModelOnlyWishesForIsNoStep(t *testing.T) {
 }
 
 func TestANumberThatNobodyGaveIsAskedFor(t *testing.T) {
-	for answer, steps := range map[string]int{`{"number":"not given"}`: 0, `{"number":"10"}`: 0, `{"number":"3"}`: 1, `{"number":null}`: 1, "Bananas.": 1, `{}`: 1} {
-		made := newSession("scale it up", script{plan.Planner: {calls("scale", `{"replicas":3}`)}, plan.Executor: {say(answer)}}).plan(t)
+	for answer, steps := range map[string]int{`{"number":"not given"}`: 0, `{"number":"10"}`: 0, `{"number":"n"}`: 0, `{"number":"3"}`: 1, `{"number":null}`: 1, "Bananas.": 1, `{}`: 1} {
+		made := newSession("scale it up to n", script{plan.Planner: {calls("scale", `{"replicas":3}`)}, plan.Executor: {say(answer)}}).plan(t)
 		equal(t, len(made.Steps), steps)
 		equal(t, strings.Contains(made.Text, "Which replicas"), steps == 0)
 	}
@@ -74,7 +74,7 @@ type skillName struct {
 func withSkills(s *session, history ...llm.Message) *session {
 	s.Tools = append(s.Tools, tool.Func("read_skill", "Read a skill.", never[skillName], tool.ReadOnly()))
 	s.Messages[0].Text += fmt.Sprintf("\n- Tidies. {%q: %q, %q: {%[1]q: %[4]q}}\n", "name", "read_skill", "arguments", "tidy-up")
-	s.Messages = append(s.Messages, history...)
+	s.Messages, s.Succeeded = append(s.Messages, history...), map[string]bool{"": true}
 	return s
 }
 

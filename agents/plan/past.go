@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,25 +14,18 @@ type past struct {
 	succeeded []Call
 }
 
-// unsuccessful is how the result of a call that had no effect begins.
-var unsuccessful = regexp.MustCompile(`(?i)^\W*(?:rejected|not run|skipped|failed|error|denied|expired|withdrawn)\b`)
-
 // past reads Messages back to the one that Request begins with.
 func (s *Session) past() past {
 	var p past
-	results := map[string]string{}
 	for _, message := range slices.Backward(s.Messages) {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(message.Text), "\n")
 		if message.Role == llm.User && strings.HasPrefix(strings.TrimSpace(s.Request), firstLine) {
 			return p
 		}
-		if message.Role == llm.Result {
-			results[message.CallID] = message.Text
-		}
 		for _, call := range message.Calls {
 			step := Call{Tool: call.Name, Args: call.Args}
 			p.proposed = append(p.proposed, step)
-			if result, ok := results[call.ID]; ok && !unsuccessful.MatchString(result) {
+			if s.Succeeded[call.ID] {
 				p.succeeded = append(p.succeeded, step)
 			}
 		}

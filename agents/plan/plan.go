@@ -29,8 +29,12 @@ type Session struct {
 	// Messages is the system prompt, the earlier turns, the person's request,
 	// and whatever has been called and returned since.
 	Messages []llm.Message
+	// Succeeded holds the ids of the calls in Messages that did.
+	Succeeded map[string]bool
 	// Request is the person's request in their own words, with any later notes.
 	Request string
+	// Instructed reports that the person's message begins with a skill's instructions.
+	Instructed bool
 	// Tools is the agent's whitelist, in the order to offer it.
 	Tools []*tool.Tool
 	// Spare is the rest of the whitelist: accepted, and not offered for want of room.
@@ -86,6 +90,16 @@ type Call struct {
 
 	// invalid marks a Problem with the tool's name or schema, as against one of policy or a lost call.
 	invalid bool
+}
+
+// HasSource reports whether any value came from elsewhere than the model or the schema.
+func (c Call) HasSource() bool {
+	for _, source := range c.Sources {
+		if source != FromModel && source != FromSchema {
+			return true
+		}
+	}
+	return false
 }
 
 // Value is one value of a call, by its path. Path.Set puts it back.

@@ -11,7 +11,7 @@ import (
 // checks and mends, the reviewer objects and the planner refines. The result
 // has steps or text, and never neither.
 func (s *Session) Plan(ctx context.Context) (Plan, error) {
-	p := planner{checker: s.checker(), past: s.past()}
+	p := planner{checker: s.checker(), past: s.past(), whole: s.Request}
 	best, err := p.compose(ctx)
 	if err != nil {
 		return Plan{}, err
@@ -22,6 +22,7 @@ func (s *Session) Plan(ctx context.Context) (Plan, error) {
 	if best, err = p.byParts(ctx, best); err != nil {
 		return Plan{}, err
 	}
+	best = p.useLeftovers(ctx, best)
 	if question := p.missingNumber(ctx, best); question != "" {
 		return Plan{Text: question}, nil
 	}
@@ -114,6 +115,8 @@ func (p planner) worse(revision, d draft) []string {
 		return p.faults(revision)
 	case revision.count(hasQuestion) > d.count(hasQuestion)+d.count(hasProblem):
 		return []string{"The revision needs values that the request does not give."}
+	case p.countMadeUp(revision) > p.countMadeUp(d):
+		return []string{"The revision has numbers that the request does not give."}
 	case p.doubles(revision) > p.doubles(d):
 		return []string{"The revision does two different things to what the request names once."}
 	case slices.ContainsFunc(revision.steps, func(c Call) bool { return p.baseless(c) && !slices.ContainsFunc(d.steps, c.equals) }) &&
@@ -125,12 +128,7 @@ func (p planner) worse(revision, d draft) []string {
 
 // baseless reports a write that could take values, and has none from the request or a result.
 func (p planner) baseless(step Call) bool {
-	for _, source := range step.Sources {
-		if source != FromModel && source != FromSchema {
-			return false
-		}
-	}
-	return !p.reads(step) && len(step.Open) == 0 && len(p.tool(step.Tool).Params.Root().Properties) > 0
+	return !step.HasSource() && !p.reads(step) && len(step.Open) == 0 && len(p.tool(step.Tool).Params.Root().Properties) > 0
 }
 
 func hasProblem(c Call) bool  { return c.Problem != "" }

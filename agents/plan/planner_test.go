@@ -42,7 +42,7 @@ func TestASoundPlanIsReviewedOnceOnOnePrefix(t *testing.T) {
 }
 
 func TestALaterTurnAddsOnlyWhatIsNew(t *testing.T) {
-	s := newSession(job+" and Cy", script{plan.Planner: {whole(), calls("delete", `{"names":["Bob Ray"]}`, "add", `{"people":[{"name":"Cy"}]}`)}})
+	s := newSession(job+" and Cy", script{plan.Planner: {calls("delete", deleteAnn), calls("delete", deleteAnn, "add", addBob, "add", `{"people":[{"name":"Cy"}]}`)}})
 	equal(t, brief(s.plan(t).Steps), append(wholeSteps(), `add{"people":[{"name":"Cy"}]}`))
 }
 
@@ -152,7 +152,7 @@ func TestAReviewerThatFailsNeverLosesThePlan(t *testing.T) {
 
 func TestAModelThatNeverStopsIsCapped(t *testing.T) {
 	for _, perTurn := range []int{1, 50} {
-		s := newSession("go", nil)
+		s := newSession("scale", nil)
 		n := 0
 		s.Ask = func(context.Context, plan.Role, llm.Request) (reply llm.Reply, _ error) {
 			for range perTurn {
@@ -186,11 +186,12 @@ func TestANoteNeverRepeatsAWriteThatSucceeded(t *testing.T) {
 	history := []llm.Message{
 		{Role: llm.User, Text: job},
 		{Role: llm.Assistant, Calls: old},
-		{Role: llm.Result, CallID: "1", Text: `{"deleted":1}`},
+		{Role: llm.Result, CallID: "1", Text: `{"failed":0}`},
 		{Role: llm.Result, CallID: "2", Text: "Not run: the user rejected this call."},
 	}
 	replan := func(request, last string, reply llm.Reply) plan.Plan {
 		s := newSession(request, script{plan.Planner: {reply}})
+		s.Succeeded = map[string]bool{"1": true}
 		s.Messages = append(history[:4:4], llm.Message{Role: llm.User, Text: last})
 		return s.plan(t)
 	}

@@ -18,7 +18,7 @@ func (s *Session) instructed() *Session {
 	var instructions []string
 	for ; at > 0 && s.Messages[at-1].Role == llm.Result; at-- {
 		result := s.Messages[at-1]
-		if result.Tool != skills.ReadTool || unsuccessful.MatchString(result.Text) {
+		if result.Tool != skills.ReadTool || !s.Succeeded[result.CallID] {
 			return nil
 		}
 		instructions = slices.Insert(instructions, 0, result.Text)
@@ -27,6 +27,7 @@ func (s *Session) instructed() *Session {
 		return nil
 	}
 	told := *s
+	told.Instructed = true
 	told.Messages = slices.Clone(s.Messages[:at-1])
 	told.Messages[at-2].Text = strings.Join(append(instructions, told.Messages[at-2].Text), "\n\n")
 	return &told
@@ -50,7 +51,7 @@ func (s *Session) FollowSkill(ctx context.Context) (Plan, error) {
 	if told == nil {
 		return Plan{}, nil
 	}
-	p := planner{checker: told.checker(), following: true}
+	p := planner{checker: told.checker(), following: true, whole: s.Request}
 	d, err := p.compose(ctx)
 	if err != nil || len(d.steps) == 0 {
 		return Plan{}, err
@@ -66,5 +67,14 @@ func (s *Session) secondLook(ctx context.Context) []Call {
 		return nil
 	}
 	_, calls, _ := told.checked(ctx, reply)
-	return slices.DeleteFunc(calls, func(c Call) bool { return readsSkill(c) || c.Problem != "" })
+	return told.orNamedFiles(slices.DeleteFunc(calls, func(c Call) bool { return readsSkill(c) || c.Problem != "" }))
+}
+
+func (s *Session) orNamedFiles(calls []Call) []Call {
+	if len(calls) == 0 {
+		for _, read := range s.readsOfNamedFiles() {
+			calls = append(calls, s.Check(read))
+		}
+	}
+	return calls
 }

@@ -19,7 +19,7 @@ const mostRepairs = 3
 func (s *Session) Turn(ctx context.Context) (Turn, error) {
 	// After a skill has been read, words may yet give way to calls, and so are not shown as the answer.
 	role, mayAct := Assistant, s.NativeTools && s.instructed() != nil
-	if mayAct {
+	if mayAct || s.NativeTools && s.namedFiles() != nil {
 		role = Executor
 	}
 	reply, err := s.ask(ctx, role, s.request())
@@ -30,6 +30,9 @@ func (s *Session) Turn(ctx context.Context) (Turn, error) {
 	if s.NativeTools {
 		if turn.Text, turn.Calls, err = s.checked(ctx, reply); err != nil {
 			return Turn{}, err
+		}
+		if reads := s.orNamedFiles(nil); len(turn.Calls) == 0 && reads != nil {
+			return Turn{Calls: reads}, nil
 		}
 	}
 	if len(turn.Calls) == 0 && mayAct {
@@ -91,7 +94,7 @@ func (s *Session) read(ctx context.Context, reply llm.Reply) (string, []llm.Call
 	inText := s.meant(reply.Text)
 	source, all := s.allCalls(reply, inText)
 	for i := range all {
-		all[i].Call = s.orSkill(all[i].Call)
+		all[i].Call = s.withFiles(s.orSkill(all[i].Call))
 	}
 	// A small model says that no tool fits by calling the one it wishes it had, which the server drops.
 	if len(reply.Calls) == 0 && !slices.ContainsFunc(all, func(w written) bool { return s.tool(w.Name) != nil }) {

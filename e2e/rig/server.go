@@ -77,7 +77,7 @@ type Server struct {
 func New(t testing.TB, script llmtest.Script) *Server {
 	t.Helper()
 	s := &Server{t: t, token: Token, Data: t.TempDir(), Project: t.TempDir(), Model: llmtest.New(script)}
-	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SIGNOFF_TOKEN=" + Token, "OLLAMA_HOST=" + s.Model.Ollama(t)}
+	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GORACE=atexit_sleep_ms=0", "SIGNOFF_TOKEN=" + Token, "OLLAMA_HOST=" + s.Model.Ollama(t)}
 	t.Cleanup(s.finish)
 	return s
 }

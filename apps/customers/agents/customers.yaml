@@ -19,6 +19,9 @@ prompt: |-
   Al Poe now works at Hooli, and Di Fox in Oslo.
   [{"name": "update_customer", "arguments": {"name": "Al Poe", "company": "Hooli"}}, {"name": "update_customer", "arguments": {"name": "Di Fox", "city": "Oslo"}}]
 
+  Move Ed Ray to Nice, and drop all from Hooli.
+  [{"name": "update_customer", "arguments": {"name": "Ed Ray", "city": "Nice"}}, {"name": "delete_customers", "arguments": {"company": "Hooli"}}]
+
   Who lives in Rome?
   [{"name": "list_customers", "arguments": {"city": "Rome"}}]
 

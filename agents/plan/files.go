@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"signoff/agents/llm"
+	"signoff/skills"
+)
+
+const readFileTool = "read_file"
+
+// fileName matches no skill's name, since those have no dot.
+var fileName = regexp.MustCompile(`^[^@\s]+\.[a-z]{2,4}$`)
+
+// lineRange is a sign that the person wants only part of a file.
+var lineRange = regexp.MustCompile(`(?i)\blines?\b|\b\d+\b`)
+
+// withFiles mends three slips: a file taken for a skill; a range of lines that nobody
+// named, before any of the file has been seen; and a skill's script without the file that it is for.
+func (s *Session) withFiles(call llm.Call) llm.Call {
+	if s.tool(readFileTool) == nil || call.Args == nil {
+		return call
+	}
+	args := decode(call.Args)
+	switch name, _ := args["name"].(string); {
+	case call.Name == skills.ReadTool && fileName.MatchString(name):
+		return readOf(name)
+	case call.Name == readFileTool && s.endsWithRequest() && !s.hasHistory() && !lineRange.MatchString(s.Request):
+		delete(args, "from_line")
+		delete(args, "lines")
+	case call.Name == skills.ScriptTool && args["args"] == nil && len(s.namedFiles()) == 1 && s.namedFiles()[0] != args["path"]:
+		args["args"] = s.namedFiles()
+	default:
+		return call
+	}
+	call.Args = encode(args)
+	return call
+}
+
+func readOf(path string) llm.Call {
+	return llm.Call{Name: readFileTool, Args: encode(map[string]string{"path": path})}
+}
+
+// namedFiles lists the files that a short request for a skill names, less the attached ones, which the model has.
+func (s *Session) namedFiles() (names []string) {
+	const longest = 500
+	if !s.Instructed || s.tool(readFileTool) == nil || !s.endsWithRequest() || len(s.Request) > longest {
+		return nil
+	}
+	shown := s.Messages[len(s.Messages)-1].Text
+	for _, name := range token.FindAllString(s.Request, -1) {
+		if fileName.MatchString(name) && !strings.Contains(shown, "attachments/"+strings.TrimPrefix(name, "attachments/")+":") && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// readsOfNamedFiles stands in for a reply without calls. Left to itself, a small model
+// fills in a skill's template without looking at the files.
+func (s *Session) readsOfNamedFiles() (reads []llm.Call) {
+	for _, name := range s.namedFiles() {
+		reads = append(reads, readOf(name))
+	}
+	return reads
+}

@@ -1,0 +1,47 @@
+package plan_test
+
+import (
+	"testing"
+
+	"signoff/agents/llm"
+	"signoff/agents/plan"
+	"signoff/agents/tool"
+)
+
+type (
+	lines struct {
+		Path  string `json:"path"`
+		Lines int    `json:"lines,omitempty"`
+	}
+	skillScript struct {
+		Path string   `json:"path"`
+		Args []string `json:"args,omitempty"`
+	}
+)
+
+func withFiles(request string, reply llm.Reply) *session {
+	s := withSkills(newSession(request, script{plan.Planner: {reply}, plan.Assistant: {reply}, plan.Executor: {reply}}))
+	s.Tools = append(s.Tools, tool.Func("read_file", "Read a file.", never[lines], tool.ReadOnly()), tool.Func("execute_skill_script", "Run.", never[skillScript]))
+	return s
+}
+
+func TestSlipsAboutFilesAreMendedInBothModes(t *testing.T) {
+	for _, c := range []struct {
+		request    string
+		instructed bool
+		reply      llm.Reply
+		want       []string
+	}{
+		{"show a.txt", false, calls("read_skill", `{"name":"a.txt"}`), []string{`read_file{"path":"a.txt"}`}},
+		{"show a.txt", false, calls("read_file", `{"path":"a.txt","lines":2}`), []string{`read_file{"path":"a.txt"}`}},
+		{"show 2 lines of a.txt", false, calls("read_file", `{"path":"a.txt","lines":2}`), []string{`read_file{"lines":2,"path":"a.txt"}`}},
+		{"/tidy-up a.txt", true, calls("execute_skill_script", `{"path":"x.py"}`), []string{`execute_skill_script{"args":["a.txt"],"path":"x.py"}`}},
+		{"/tidy-up a.txt notes/b.md for ann@example.com", true, say("## Template"), []string{`read_file{"path":"a.txt"}`, `read_file{"path":"notes/b.md"}`}},
+		{"what is node.js?", false, say("A runtime."), nil},
+	} {
+		planning, chatting := withFiles(c.request, c.reply), withFiles(c.request, c.reply)
+		planning.Instructed, chatting.Instructed = c.instructed, c.instructed
+		equal(t, brief(planning.plan(t).Steps), c.want)
+		equal(t, brief(chatting.turn(t).Calls), c.want)
+	}
+}
