@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"signoff/agents"
 	"signoff/agents/llm/llmtest"
 	"signoff/agents/plan"
+	"signoff/agents/tool"
 	"signoff/store"
 )
 
@@ -145,4 +147,22 @@ func TestRetryingAPlanTakesUpOnlyWhatDidNotRun(t *testing.T) {
 	w.wantStates(r, "waiting: waiting pending")
 	w.decide(w.card(w.decide(w.card(r), agents.Approve)), agents.Approve)
 	w.wantRan("write a", "write b", "write b", "write c")
+}
+
+func TestAPlannedWriteWhoseMadeUpValuesFailIsAQuestion(t *testing.T) {
+	type target struct {
+		Name string `json:"name"`
+	}
+	refuse := func(_ context.Context, in target) (tool.Prepared, error) {
+		return tool.Prepared{}, errors.New(in.Name + " does not exist")
+	}
+	for request, want := range map[string]string{"drop it": "waiting: waiting", "drop x": "failed: failed"} {
+		w := newWorld(t, func(w *world) {
+			w.setup.Tools = append(w.setup.Tools, tool.Func("drop", "Drop one.", func(context.Context, target) (bool, error) { return true, nil }, tool.WithPrepare(refuse)))
+		})
+		r := w.plan(request, calls(`drop {"name":"x"}`))
+		if w.wantStates(r, want); r.State() == agents.Waiting {
+			w.wantIn(w.card(r).Question.Text, "x does not exist")
+		}
+	}
 }
