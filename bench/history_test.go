@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -45,12 +46,18 @@ func BenchmarkHistory(b *testing.B) {
 				{member, "/runs#member", "flow"}, {approver, "/runs#approver", "flow"},
 				{s, "/approvals", "owner"}, {s, "/audit", "Run act"}, {s, "/workflows", "flow"}, {s, "/workflows/flow", "flow"},
 				{s, "/customers", "Person 1"}, {s, "/customers?q=london", "Person 20"}, {s, "/customers?q=zermatt", "Zermatt"},
-				{s, "/agents", "assistant"}, {s, "/skills", "Skills"}, {s, "/incidents", "Incidents"}, {s, "/notifications", "Notifications"},
+				{s, "/agents", "assistant"}, {s, "/skills", "Skills"}, {s, "/notifications", "Notifications"},
 				{s, "/policy", "Policy"}, {s, "/people", "approver"}, {s, "/settings", "Settings"}, {s, "/metrics", "signoff_cards_open"},
 				{s, "/api/v1/runs", "read_file"}, {s, "/api/v1/runs?status=failed", none}, {s, "/api/v1/runs?kind=plan", none},
 				{member, "/api/v1/runs?agent=assistant#member", none},
 				{s, "/api/v1/threads", "Report on"}, {s, "/api/v1/threads/THREAD/messages", "Finished."}, {s, "/api/v1/customers", "Person 1"},
 			})
+			// Last, since their triage would fill the first page of runs.
+			for i := range runs / 100 {
+				expect(b, s.Deliver(rig.Alerts(fmt.Sprint("Group", i), "firing", "critical", 10, time.Now())) == http.StatusAccepted, "an alert was refused")
+			}
+			rig.Eventually(b, "triage has ended", func() bool { return len(rig.Items[rig.Run](s, "/runs?status=running&limit=1")) == 0 })
+			visitAll(b, strings.NewReplacer(), []visit{{s, "/incidents", "Group"}, {s, "/incidents/1", "Group0"}, {s, "/api/v1/incidents", "Group"}})
 		})
 	}
 }
