@@ -55,7 +55,7 @@ func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, erro
 		if err := p.extend(ctx, &d, calls); err != nil {
 			return draft{}, err
 		}
-		if reads := p.readsOfNamedFiles(); len(d.steps) == 0 && reads != nil {
+		if reads := p.readsOfNamedFiles(); len(d.steps) == 0 && reads != nil && after == nil { // a revision without calls is none
 			err := p.extend(ctx, &d, reads)
 			return d, err
 		}

@@ -43,15 +43,20 @@ func readOf(path string) llm.Call {
 	return llm.Call{Name: readFileTool, Args: encode(map[string]string{"path": path})}
 }
 
-// namedFiles lists the files that a short request for a skill names, less the attached ones, which the model has.
+// namedFiles lists the files that a short request for a skill names, less those to leave
+// alone, and the attached ones, which the model has.
 func (s *Session) namedFiles() (names []string) {
 	const longest = 500
 	if !s.Instructed || s.tool(readFileTool) == nil || !s.endsWithRequest() || len(s.Request) > longest {
 		return nil
 	}
 	shown := s.Messages[len(s.Messages)-1].Text
-	for _, name := range token.FindAllString(s.Request, -1) {
-		if fileName.MatchString(name) && !strings.Contains(shown, "attachments/"+strings.TrimPrefix(name, "attachments/")+":") && !slices.Contains(names, name) {
+	request := exception.ReplaceAllString(s.Request, "")
+	for _, at := range token.FindAllStringIndex(request, -1) {
+		if at[0] > 0 && strings.ContainsAny(request[at[0]-1:at[0]], `.:~\0123456789`) {
+			continue // only the end of a path or an address
+		}
+		if name := request[at[0]:at[1]]; fileName.MatchString(name) && !strings.Contains(shown, "attachments/"+strings.TrimPrefix(name, "attachments/")+":") && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -45,3 +45,17 @@ func TestSlipsAboutFilesAreMendedInBothModes(t *testing.T) {
 		equal(t, brief(chatting.turn(t).Calls), c.want)
 	}
 }
+
+func TestOnlyAWholeNameThatIsAskedForCountsAsAFile(t *testing.T) {
+	for _, request := range []string{"/tidy-up but leave a.txt alone", "/tidy-up https://example.com", "/tidy-up ../a.txt", `/tidy-up old\a.txt`, "/tidy-up v1.2/a.txt"} {
+		s := withFiles(request, calls("execute_skill_script", `{"path":"x.py"}`))
+		s.Instructed = true
+		equal(t, brief(s.turn(t).Calls), []string{`execute_skill_script{"path":"x.py"}`})
+	}
+}
+
+func TestARevisionInWordsNeverTurnsAJobIntoARead(t *testing.T) {
+	s := withSkills(newSession("/tidy-up a.txt", script{plan.Planner: {calls("write", `{"path":"a.txt","content":"Tidy."}`)}, plan.Reviewer: {objection("More.")}}))
+	s.Tools, s.Instructed = append(s.Tools, tool.Func("read_file", "Read a file.", never[lines], tool.ReadOnly())), true
+	equal(t, brief(s.plan(t).Steps), []string{`write{"content":"Tidy.","path":"a.txt"}`})
+}

@@ -40,7 +40,7 @@ func (p planner) useLeftovers(ctx context.Context, d draft) draft {
 		})
 		maps.Copy(args, values)
 		call := llm.Call{Name: t.Name, Args: encode(args), Echo: step.Echo}
-		if again := p.check(call, nil); len(values) > 0 && !hasProblem(again) && !hasQuestion(again) {
+		if again := p.check(call, nil); len(values) > 0 && !hasProblem(again) && !hasQuestion(again) && !slices.ContainsFunc(d.steps, again.equals) {
 			again.LeftOut = slices.DeleteFunc(slices.Clone(step.LeftOut), func(v Value) bool { return values[paramOf(v.Path)] != nil })
 			d.steps[i], d.calls[i] = again, call
 		}
@@ -54,7 +54,7 @@ func (p planner) passedOver(t *tool.Tool, args map[string]any, d draft, namesLef
 	hinted = map[string]bool{}
 	request := exception.ReplaceAllString(p.Request, "")
 	for _, field := range t.Params.Fields(args) {
-		if len(field.Path) != 1 || field.Value != nil || field.Hidden {
+		if len(field.Path) != 1 || field.Value != nil || field.Hidden || t.Params.Root().Properties[paramOf(field.Path)] == nil {
 			continue
 		}
 		name, isFlag := paramOf(field.Path), field.Schema.Type == "boolean"

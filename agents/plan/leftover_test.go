@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -67,4 +68,25 @@ func TestTheFirstClosingWordsSeeResultsAndNoCalls(t *testing.T) {
 	equal(t, req.Tools, nil)
 	equal(t, req.Messages[:2], []llm.Message{{Role: llm.System, Text: "Be useful."}, {Role: llm.User, Text: "What is in a?"}})
 	equal(t, strings.Contains(req.Messages[len(req.Messages)-1].Text, "7 apples"), true)
+}
+
+func TestAValueLeftOverNeverMakesOneWriteTwice(t *testing.T) {
+	s := newSession("Scale to 3, waiting for it", script{
+		plan.Planner:  {calls("scale", `{"replicas":3}`, "scale", `{"replicas":3,"wait":true}`)},
+		plan.Executor: {say(`{"wait":true}`)},
+	})
+	equal(t, brief(s.plan(t).Steps), []string{`scale{"replicas":3}`, `scale{"replicas":3,"wait":true}`})
+}
+
+func TestAClauseKeepsItsReadIfTheNearestIsDenied(t *testing.T) {
+	s := newSession("Delete Ann Lee, and how is the weather in Oslo?", script{plan.Planner: {calls("delete", deleteAnn, "find", `{"city":"Oslo"}`)}})
+	s.Tools = append(s.Tools, tool.Func("outlook", "Show the weather.", never[struct{}], tool.ReadOnly()))
+	s.Denied = func(name string, _ json.RawMessage) string { return map[string]string{"outlook": "Denied."}[name] }
+	equal(t, brief(s.plan(t).Steps), []string{"delete" + deleteAnn, `find{"city":"Oslo"}`})
+}
+
+func TestOnlyADeclaredParameterTakesAValueLeftOver(t *testing.T) {
+	s := newSession("Tag the colour with Acme", script{plan.Planner: {calls("tag", `{"colour":null}`)}, plan.Executor: {say(`{"colour":"Acme"}`)}})
+	s.Tools = append(s.Tools, toolWith(t, "tag", `{"type":"object","properties":{"label":{"type":"string"}}}`))
+	equal(t, brief(s.plan(t).Steps), []string{`tag{"colour":null}`})
 }

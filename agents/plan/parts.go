@@ -56,6 +56,9 @@ func (s *Session) endsWithRequest() bool {
 
 // clauseOfEach gives each step the clause that has most of its values, and else the most words of its tool.
 func (p planner) clauseOfEach(d draft, clauses []string) (chosen []int) {
+	if len(clauses) == 1 {
+		return make([]int, len(d.steps)) // it may be long, and there is no choice
+	}
 	items := make([]rank.Item, len(clauses))
 	for i, clause := range clauses {
 		items[i].Description = clause
@@ -187,7 +190,9 @@ func (c clausePlanner) improve(ctx context.Context, part, before, others draft) 
 		asked = true
 	}
 	if t := c.calledFor(part, others); t != nil {
-		part = c.fresh(ctx, []llm.Call{{Name: t.Name, Args: encode(map[string]any{})}}, before, others)
+		if read := c.fresh(ctx, []llm.Call{{Name: t.Name, Args: encode(map[string]any{})}}, before, others); len(read.steps) > 0 {
+			part = read
+		}
 	}
 	return part, asked
 }

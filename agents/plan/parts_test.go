@@ -105,3 +105,10 @@ func TestAChatThatOnlyClaimsToHaveFollowedASkillGetsASecondLook(t *testing.T) {
 	turn := s.turn(t)
 	equal(t, append(brief(turn.Calls), turn.Text), []string{`scale{"replicas":1}`, ""})
 }
+
+func TestASecondLookNeverShowsHalfAJobAsTheWhole(t *testing.T) {
+	cut := calls("scale", `{"replicas":1}`)
+	cut.Truncated = true
+	s := withSkills(newSession("tidy", script{plan.Executor: {say("I have scaled it."), cut}}), resultOf("read_skill", "Scale to 1, then to 2.")...)
+	equal(t, brief(s.turn(t).Calls), []string{`scale{"replicas":1}`, "scale{}!"})
+}

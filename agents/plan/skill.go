@@ -67,7 +67,12 @@ func (s *Session) secondLook(ctx context.Context) []Call {
 		return nil
 	}
 	_, calls, _ := told.checked(ctx, reply)
-	return told.orNamedFiles(slices.DeleteFunc(calls, func(c Call) bool { return readsSkill(c) || c.Problem != "" }))
+	calls = slices.DeleteFunc(calls, func(c Call) bool { return readsSkill(c) || c.invalid })
+	// Beside a call that can run, one that was lost or denied is shown, or half the job would pass for the whole.
+	if !slices.ContainsFunc(calls, func(c Call) bool { return !hasProblem(c) }) {
+		calls = nil
+	}
+	return told.orNamedFiles(calls)
 }
 
 func (s *Session) orNamedFiles(calls []Call) []Call {
