@@ -23,6 +23,8 @@ import (
 type ruling struct {
 	refusal  error
 	question *tool.Question
+	// obstacle is the failure of the tool's look ahead, if the question stands in for it.
+	obstacle error
 	policy.Verdict
 	// grantable reports that a thread's grant could let the call run.
 	grantable bool
@@ -115,12 +117,15 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		if question, ok := errors.AsType[*tool.Question](err); ok {
 			return questionRuling(t, r.Args, maskQuestion(s.Secrets, question))
 		}
-		// A plan has no turn in which its model could hear of the error, and try again.
-		if err != nil && c.Kind == ModePlan && !t.ReadOnly && len(call.Sources) > 0 && !call.HasSource() && ctx.Err() == nil {
-			return questionRuling(t, r.Args, &tool.Question{Text: "The model chose these values itself, and they do not work: " + s.Secrets.Mask(err.Error()) + ". Which do you mean?"})
-		}
 		if err != nil {
-			return ruling{refusal: errors.New(s.Secrets.Mask(err.Error()))}
+			err = errors.New(s.Secrets.Mask(err.Error()))
+			// A plan has no turn in which its model could hear of the error, and try again.
+			if c.Kind == ModePlan && !t.ReadOnly && len(call.Sources) > 0 && !call.HasSource() && ctx.Err() == nil {
+				r = questionRuling(t, r.Args, &tool.Question{Text: "The model chose these values itself, and they do not work: " + err.Error() + ". Which do you mean?"})
+				r.obstacle = err
+				return r
+			}
+			return ruling{refusal: err}
 		}
 		if prepared.Args != nil && !bytes.Equal(prepared.Args, r.Args) {
 			asked := r.Verdict

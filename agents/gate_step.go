@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -58,11 +59,11 @@ func (j *journal) lookAhead(s *Step) error {
 		return postpone(s, "Its values come from an earlier step, and are filled in when its turn comes.")
 	}
 	s, r, err := j.examine(s, s.Call)
-	switch {
+	switch failure := cmp.Or(r.refusal, r.obstacle); {
 	case s == nil:
 		return err
-	case r.refusal != nil:
-		return postpone(s, "As things stand, this step would fail: "+r.refusal.Error())
+	case failure != nil: // an earlier step may yet remove its cause
+		return postpone(s, "As things stand, this step would fail: "+failure.Error())
 	case r.question != nil || r.Action == policy.Ask || s.Card != nil && s.Card.Verdict == Edit:
 		return j.stage([]entry{{CardMade, s.ID, j.run.newCard(s, s.Call, r, CardAhead)}})
 	default:

@@ -166,3 +166,19 @@ func TestAPlannedWriteWhoseMadeUpValuesFailIsAQuestion(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterStepIsNoQuestionWhileAnEarlierOneMayMendIt(t *testing.T) {
+	w := newWorld(t, func(w *world) {
+		exists := func(_ context.Context, in named) (tool.Prepared, error) {
+			if len(w.ran()) == 0 {
+				return tool.Prepared{}, errors.New(in.Name + " does not exist")
+			}
+			return tool.Prepared{}, nil
+		}
+		w.setup.Tools = append(w.setup.Tools, tool.Func("print", "Print one.", func(context.Context, named) (bool, error) { return true, nil }, tool.WithPrepare(exists)))
+	})
+	r := w.plan("write and print a poem", calls(`write {"name":"verse"}`, `print {"name":"verse"}`))
+	w.wantIn(r.Steps[1].Outlook, "verse does not exist")
+	card := w.card(w.decide(w.card(r), agents.Approve))
+	w.equal(card.Kind == agents.KindCall && !card.Renewed, true)
+}
