@@ -21,8 +21,12 @@ func (p planner) byParts(ctx context.Context, d draft) (draft, error) {
 		slices.ContainsFunc(d.steps, func(c Call) bool { return slices.ContainsFunc(c.Open, func(o Open) bool { return o.Step > 0 }) }) {
 		return d, nil
 	}
+	chosen := p.clauseOfEach(d, clauses)
 	parts := make([]draft, len(clauses))
-	for n, clause := range p.clauseOfEach(d, clauses) {
+	for n, clause := range chosen {
+		if len(d.steps[n].Open) > 0 && clause < slices.Max(chosen[:n+1]) {
+			return d, nil // in the order of the clauses, it would come before a result that it may need
+		}
 		parts[clause] = joined(parts[clause], draft{steps: d.steps[n : n+1], calls: d.calls[n : n+1]})
 	}
 	changed := false

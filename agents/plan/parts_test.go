@@ -112,3 +112,10 @@ func TestASecondLookNeverShowsHalfAJobAsTheWhole(t *testing.T) {
 	s := withSkills(newSession("tidy", script{plan.Executor: {say("I have scaled it."), cut}}), resultOf("read_skill", "Scale to 1, then to 2.")...)
 	equal(t, brief(s.turn(t).Calls), []string{`scale{"replicas":1}`, "scale{}!"})
 }
+
+func TestAStepNeverMovesAheadOfTheReadThatItWaitsFor(t *testing.T) {
+	s := newSession("Write a summary to b.txt, and read a.txt for that, then scale to 3", script{plan.Planner: {
+		calls("read", `{"path":"a.txt"}`), calls("write", `{"path":"b.txt","content":"In short"}`), done(), calls("scale", `{"replicas":3}`),
+	}})
+	equal(t, s.plan(t).Steps[0].Tool, "read")
+}
