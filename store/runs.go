@@ -93,8 +93,8 @@ func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run],
 	case reader == nil:
 	case reader.WithCards:
 		w.and("(owner = ? OR NOT private OR "+hasCards+")", reader.Name)
-	case filter.Status+filter.Text == "" && (filter.Kind == "" || filter.Agent != ""):
-		// The same as below, spelt as the indexes by audience are.
+	case filter.Status+filter.Kind+filter.Agent+filter.Text == "":
+		// The same as below, spelt as the index runs_by_audience is.
 		w.and("(CASE WHEN private THEN owner ELSE '' END) IN ('', ?)", reader.Name)
 	default:
 		w.and("(owner = ? OR NOT private)", reader.Name)

@@ -26,5 +26,4 @@ ALTER TABLE sessions ADD COLUMN token_id TEXT NOT NULL DEFAULT '';
 
 -- These let a reader's lists pass over other people's rows without reading them.
 CREATE INDEX runs_by_audience ON runs ((CASE WHEN private THEN owner ELSE '' END), id) WHERE parent_id = '';
-CREATE INDEX runs_by_agent_and_audience ON runs (agent, (CASE WHEN private THEN owner ELSE '' END), id) WHERE parent_id = '';
 CREATE INDEX decisions_by_reader ON approvals (closed_at, owner, private) WHERE status = 'decided';
