@@ -52,6 +52,9 @@ func (p planner) compose(ctx context.Context, after ...llm.Message) (draft, erro
 			return draft{}, err
 		}
 		before := len(d.steps)
+		if before == 0 && after == nil {
+			calls = p.startingWithReads(calls)
+		}
 		if err := p.extend(ctx, &d, calls); err != nil {
 			return draft{}, err
 		}

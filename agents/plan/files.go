@@ -67,7 +67,38 @@ func (s *Session) namedFiles() (names []string) {
 // fills in a skill's template without looking at the files.
 func (s *Session) readsOfNamedFiles() (reads []llm.Call) {
 	for _, name := range s.namedFiles() {
-		reads = append(reads, readOf(name))
+		if request := wordsOf(s.Request); !request.has(wordsOf("to "+name)) && !request.has(wordsOf("as "+name)) { // one to write
+			reads = append(reads, readOf(name))
+		}
 	}
 	return reads
+}
+
+// startingWithReads mends a skill's first calls, if the request names files. It drops those that take the /name
+// for a path, read that skill again or have no tool, and puts first the reads that the rest would go without.
+func (s *Session) startingWithReads(calls []llm.Call) []llm.Call {
+	reads := s.readsOfNamedFiles()
+	if reads == nil {
+		return calls
+	}
+	command, _, _ := strings.Cut(strings.TrimSpace(s.Request), " ")
+	calls = slices.DeleteFunc(slices.Clone(calls), func(call llm.Call) bool {
+		args := decode(call.Args)
+		path, _ := args["path"].(string)
+		return s.tool(call.Name) == nil || command[0] == '/' && (strings.TrimPrefix(path, "/") == command[1:] || call.Name == skills.ReadTool && args["name"] == command[1:])
+	})
+	for i, call := range calls {
+		args := decode(call.Args)
+		if name, ok := strings.CutPrefix(textOf(args["path"]), command+"/"); ok && slices.Contains(s.namedFiles(), name) {
+			args["path"] = name
+			calls[i].Args = encode(args)
+		}
+	}
+	if len(calls) == 0 || slices.ContainsFunc(calls, func(call llm.Call) bool { return call.Name == skills.ScriptTool }) {
+		return calls
+	}
+	return append(slices.DeleteFunc(reads, func(read llm.Call) bool {
+		name := wordsOf(textOf(decode(read.Args)["path"]))
+		return slices.ContainsFunc(calls, func(call llm.Call) bool { return wordsOf(textOf(decode(call.Args)["path"])).has(name) })
+	}), calls...)
 }

@@ -59,3 +59,17 @@ func TestARevisionInWordsNeverTurnsAJobIntoARead(t *testing.T) {
 	s.Tools, s.Instructed = append(s.Tools, tool.Func("read_file", "Read a file.", never[lines], tool.ReadOnly())), true
 	equal(t, brief(s.plan(t).Steps), []string{`write{"content":"Tidy.","path":"a.txt"}`})
 }
+
+func TestASkillsFilesAreReadBeforeAnythingIsMadeOfThem(t *testing.T) {
+	const request = "/tidy-up a.txt and b.txt, and write it to c.txt"
+	reads := []string{`read_file{"path":"a.txt"}`, `read_file{"path":"b.txt"}`}
+	s := withFiles(request, calls("read_skill", `{"name":"tidy-up"}`, "write", `{"path":"/tidy-up/c.txt","content":"A template"}`))
+	s.Instructed = true
+	made := s.plan(t)
+	equal(t, brief(made.Steps), append(reads[:2:2], `write{"path":"c.txt"}`))
+	equal(t, made.Steps[2].Open, []plan.Open{{Param: "content"}})
+
+	s = withFiles(request, calls("read_file", `{"path":"/tidy-up"}`, "tidy", `{}`))
+	s.Instructed = true
+	equal(t, brief(s.plan(t).Steps), reads)
+}
