@@ -105,5 +105,5 @@ func TestARealModelChangesNothingUnasked(t *testing.T) {
 	if run.Status == "running" || strings.Contains(run.Error, "reachable") || s.Read("workspace/a.txt") != "" {
 		t.Fatalf("the run is %+v, and the file holds %q", run, s.Read("workspace/a.txt"))
 	}
-	contains(t, s.Do("GET", "/runs/"+run.ID, "").Body, "Planner asked ollama:"+model)
+	contains(t, s.Do("GET", "/runs/"+run.ID, "").Body, "Planner asked "+model)
 }
