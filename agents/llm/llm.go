@@ -25,6 +25,8 @@ type Message struct {
 	Text     string `json:"text"`
 	Thinking string `json:"thinking,omitempty"`
 	Calls    []Call `json:"calls,omitempty"`
+	// Echo is the End.Echo of the reply that an Assistant message stands for.
+	Echo json.RawMessage `json:"echo,omitempty"`
 
 	// CallID and Tool name the call that a Result message answers.
 	CallID string `json:"call_id,omitempty"`
@@ -62,7 +64,7 @@ type Request struct {
 	Format json.RawMessage `json:"format,omitempty"`
 	// MaxTokens caps the reply; zero leaves it to the window.
 	MaxTokens int `json:"max_tokens,omitempty"`
-	// Exact asks for the most likely reply (temperature 0).
+	// Exact asks for the most likely reply (temperature 0), where the model is fit for that.
 	Exact bool `json:"exact,omitempty"`
 }
 
@@ -70,7 +72,10 @@ type Request struct {
 type Chunk struct {
 	Text     string
 	Thinking string
-	End      *End
+	// Draft is a piece of the calls as they are being written, for showing only. In the pieces
+	// joined, a call is spelled {"name": NAME, "arguments": ARGUMENTS, among other text.
+	Draft string
+	End   *End
 }
 
 // End closes a reply. Calls arrive only here, so a half-written one is never seen.
@@ -79,6 +84,8 @@ type End struct {
 	// Raw is the reply as the model wrote it, before the server parsed calls
 	// out of it. It is empty where the server does not tell.
 	Raw string `json:"raw,omitempty"`
+	// Echo is opaque data, such as signed thinking, that the server wants back with this reply.
+	Echo json.RawMessage `json:"echo,omitempty"`
 	// Truncated reports that the reply hit MaxTokens or the window.
 	Truncated bool  `json:"truncated,omitempty"`
 	Usage     Usage `json:"usage"`
@@ -96,7 +103,19 @@ type Info struct {
 	Window int
 	// Tools reports native tool calling.
 	Tools bool
+	// MaxTools is the most tools that one request may offer, or zero for any number.
+	MaxTools int
+	// Small reports that the server gives the model's size, and that it is under SmallSize.
+	Small bool
+	// Repairs reports that code may mend the model's slips. Unless the operator has chosen, it is Small.
+	Repairs bool
+	// Local reports that the server is the operator's own and keeps the prompts that it has read,
+	// so reading one ahead of need saves time and costs no money.
+	Local bool
 }
+
+// SmallSize is the number of parameters from which a model no longer counts as small.
+const SmallSize = 10e9
 
 // Model is one model on one server. It is safe for concurrent use.
 type Model interface {

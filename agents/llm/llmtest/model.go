@@ -22,6 +22,8 @@ type Model struct {
 	Window int
 	// NoTools makes the model refuse requests that offer tools.
 	NoTools bool
+	// Small makes the model report a small size, which turns repairs on.
+	Small bool
 
 	script Script
 
@@ -63,7 +65,7 @@ func (m *Model) List(context.Context) ([]string, error) { return snapshot(m, &m.
 
 // Info implements llm.Model.
 func (m *Model) Info(context.Context) (llm.Info, error) {
-	return llm.Info{Window: m.Window, Tools: !m.NoTools}, nil
+	return llm.Info{Window: m.Window, Tools: !m.NoTools, Small: m.Small, Repairs: m.Small}, nil
 }
 
 // Stream implements llm.Model.
