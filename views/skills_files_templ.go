@@ -102,17 +102,20 @@ func madeFiles(steps []*agents.Step) templ.Component {
 }
 
 func filesMadeBy(steps []*agents.Step) (names []string) {
+	writers := []string{"write_file", "append_file", "edit_file"}
 	for _, s := range steps {
 		var of struct {
-			Path  string
-			Files []string
+			Path, Destination string
+			Files             []string
 		}
 		// What does not decode names no file.
 		switch done := s.Status == agents.Succeeded; {
 		case s.Call.Tool == skills.ScriptTool || s.Call.Tool == skills.CommandTool:
 			_ = json.Unmarshal(s.Output, &of)
-		case done && (s.Call.Tool == "write_file" || s.Call.Tool == "edit_file") && json.Unmarshal(s.Args, &of) == nil:
+		case done && slices.Contains(writers, s.Call.Tool) && json.Unmarshal(s.Args, &of) == nil:
 			of.Files = []string{of.Path}
+		case done && s.Call.Tool == "copy_file" && json.Unmarshal(s.Args, &of) == nil:
+			of.Files = []string{of.Destination}
 		case done && s.Call.Tool == "delete_file" && json.Unmarshal(s.Args, &of) == nil:
 			names = slices.DeleteFunc(names, func(name string) bool { return name == of.Path })
 		}

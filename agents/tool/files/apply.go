@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"signoff/agents/tool"
 )
@@ -15,8 +16,9 @@ import (
 // apply makes the change, and reports it in a sentence.
 func (w *Workspace) apply(ctx context.Context, c change) (string, error) {
 	name := c.before.name
-	if approved := tool.CallOf(ctx).Guard; approved != "" && approved != c.before.guard {
-		return "", fmt.Errorf("%s has changed since this call was approved, and was left as it is; make the call again", name)
+	if approved := tool.CallOf(ctx).Guard; approved != "" && approved != c.guard() {
+		return "", fmt.Errorf("%s has changed since this call was approved, and was left as it is; make the call again",
+			strings.Join(c.files(), " or "))
 	}
 	if err := ctx.Err(); err != nil {
 		return "", err
@@ -29,6 +31,12 @@ func (w *Workspace) apply(ctx context.Context, c change) (string, error) {
 	}
 	if err := w.replace(name, c.after, cmp.Or(c.mode, permissions(c.before.info)), c.before.info == nil); err != nil {
 		return "", failure("write", name, err)
+	}
+	if c.source != "" {
+		return fmt.Sprintf("Copied %s to %s", c.source, name), nil
+	}
+	if added, ok := c.args.(appendArgs); ok {
+		return fmt.Sprintf("Added %s to %s", count(lineCount(added.Content), "line"), name), nil
 	}
 	return fmt.Sprintf("Saved %s (%s)", name, count(lineCount(c.after), "line")), nil
 }

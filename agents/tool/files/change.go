@@ -16,7 +16,7 @@ type writeArgs struct {
 	Content string `json:"content"`
 }
 
-func (a writeArgs) path() string     { return a.Path }
+func (a writeArgs) path(view) string { return a.Path }
 func (a writeArgs) sentence() string { return "Write " + cmp.Or(a.Path, "a file") }
 
 type editArgs struct {
@@ -25,14 +25,14 @@ type editArgs struct {
 	New  string `json:"new"`
 }
 
-func (a editArgs) path() string     { return a.Path }
+func (a editArgs) path(view) string { return a.Path }
 func (a editArgs) sentence() string { return "Edit " + cmp.Or(a.Path, "a file") }
 
 type deleteArgs struct {
 	Path string `json:"path"`
 }
 
-func (a deleteArgs) path() string     { return a.Path }
+func (a deleteArgs) path(view) string { return a.Path }
 func (a deleteArgs) sentence() string { return "Delete " + cmp.Or(a.Path, "a file") }
 
 // snapshot is a file as it is now.
@@ -64,13 +64,30 @@ type change struct {
 	remove bool
 	// mode, if set, replaces the file's permissions.
 	mode *fs.FileMode
+	// source names the file that after is a copy of, if any.
+	source string
+	// amountsToWrite puts the call under the rules about write_file.
+	amountsToWrite bool
+}
+
+// guard covers all that the change was worked out from.
+func (c change) guard() string {
+	if c.source == "" {
+		return c.before.guard
+	}
+	return c.before.guard + " from " + guardOver(c.after)
+}
+
+// files are the names that the guard covers.
+func (c change) files() []string {
+	if c.source == "" {
+		return []string{c.before.name}
+	}
+	return []string{c.before.name, c.source}
 }
 
 func (w *Workspace) planWrite(ctx context.Context, in writeArgs) (change, error) {
-	if strings.HasSuffix(in.Path, "/") {
-		return change{}, fmt.Errorf("%s names a folder; name a file, and its folders are made with it", in.Path)
-	}
-	before, err := w.snapshot(ctx, in.Path)
+	before, err := w.writable(ctx, in.Path)
 	if err != nil {
 		return change{}, err
 	}
@@ -94,6 +111,14 @@ func (w *Workspace) planEdit(ctx context.Context, in editArgs) (change, error) {
 func (w *Workspace) planDelete(ctx context.Context, in deleteArgs) (change, error) {
 	before, err := w.existing(ctx, in.Path)
 	return change{args: deleteArgs{before.name}, before: before, remove: true}, err
+}
+
+// writable is the snapshot of a file that need not exist yet.
+func (w *Workspace) writable(ctx context.Context, given string) (snapshot, error) {
+	if strings.HasSuffix(given, "/") {
+		return snapshot{}, fmt.Errorf("%s names a folder; name a file, and its folders are made with it", given)
+	}
+	return w.snapshot(ctx, given)
 }
 
 func (w *Workspace) existing(ctx context.Context, given string) (snapshot, error) {

@@ -21,13 +21,20 @@ func (c change) preview() tool.Preview {
 	from, to := "a/"+name, "b/"+name
 	p := tool.Preview{Sentence: "Change " + name}
 	_, whole := c.args.(writeArgs)
+	_, appends := c.args.(appendArgs)
 	switch {
 	case c.remove:
 		p.Sentence, to = "Delete "+name, "/dev/null"
+	case c.source != "" && c.before.info == nil:
+		p.Sentence, from = "Copy "+c.source+" to "+name, "/dev/null"
+	case c.source != "":
+		p.Sentence = "Overwrite " + name + " with a copy of " + c.source
 	case c.before.info == nil:
 		p.Sentence, from = "Create "+name, "/dev/null"
 	case whole:
 		p.Sentence = "Overwrite " + name
+	case appends:
+		p.Sentence = "Append to " + name
 	}
 	var notes []string
 	before, after := c.before.content, c.after
@@ -35,7 +42,12 @@ func (c change) preview() tool.Preview {
 		before = ""
 		notes = append(notes, fmt.Sprintf("Its present %d bytes will be lost. They are binary or too many to show.", c.before.info.Size()))
 	}
-	if c.mode != nil && mustBeText(name, after) != nil {
+	switch {
+	case mustBeText(name, after) == nil:
+	case c.source != "":
+		after = ""
+		notes = append(notes, fmt.Sprintf("The %d bytes to copy are binary and cannot be shown.", len(c.after)))
+	case c.mode != nil:
 		after = ""
 		notes = append(notes, fmt.Sprintf("It gets back its %d bytes, which are binary and cannot be shown.", len(c.after)))
 	}

@@ -94,10 +94,12 @@ func (f *fixture) refuses(name string, given args, want string) {
 func TestOnlyTheReadingToolsRunUnasked(t *testing.T) {
 	var got []string
 	for _, each := range open(t, nil).tools {
-		got = append(got, fmt.Sprint(each.Name, " ", each.Repeatable(), " ", each.Describe([]byte(`{"path":"a","query":"q"}`))))
+		sentence := each.Describe([]byte(`{"path":"a","query":"q","source":"a","destination":"b"}`))
+		got = append(got, fmt.Sprint(each.Name, " ", each.Repeatable(), " ", sentence))
 	}
 	want := []string{"read_file true Read a", "list_files true List the files in a", `search_files true Search a for "q"`,
-		"write_file false Write a", "edit_file false Edit a", "delete_file false Delete a"}
+		"write_file false Write a", "append_file false Append to a", "edit_file false Edit a",
+		"copy_file false Copy a to b", "delete_file false Delete a"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -56,26 +56,37 @@ func (w *Workspace) Tools() []*tool.Tool {
 		tool.Func("list_files", "List the files in a folder.", w.list, tool.ReadOnly(), tool.WithSentence(listArgs.sentence)),
 		tool.Func("search_files", "Find text in files.", w.search, tool.ReadOnly(), tool.WithSentence(searchArgs.sentence)),
 		changingTool(w, "write_file", "Create or overwrite a file.", writeArgs.sentence, w.planWrite),
+		changingTool(w, "append_file", "Add lines to the end of a file.", appendArgs.sentence, w.planAppend),
 		changingTool(w, "edit_file", "Replace old text with new in a file.", editArgs.sentence, w.planEdit),
+		changingTool(w, "copy_file", "Copy a file.", copyArgs.sentence, w.planCopy),
 		changingTool(w, "delete_file", "Delete a file.", deleteArgs.sentence, w.planDelete),
 	}
 }
 
+// changeArgs are the arguments of a call that changes the one file at path.
+type changeArgs interface {
+	comparable
+	path(view) string
+}
+
 // changingTool derives both the preview and the effect from one plan, so the two cannot differ.
-func changingTool[In interface{ path() string }](w *Workspace, name, description string, sentence func(In) string, plan func(context.Context, In) (change, error)) *tool.Tool {
+func changingTool[In changeArgs](
+	w *Workspace, name, description string, sentence func(In) string, plan func(context.Context, In) (change, error),
+) *tool.Tool {
 	prepare := func(ctx context.Context, in In) (tool.Prepared, error) {
 		c, err := plan(ctx, in)
 		if err != nil {
 			return tool.Prepared{}, err
 		}
-		prepared := tool.Prepared{Guard: c.before.guard, Preview: c.preview(), Targets: []string{"file " + c.before.name}, Irreversible: w.whyNotKept(c.before) != ""}
-		if c.before.name != in.path() {
+		prepared, err := w.prepared(c)
+		if err == nil && c.args != any(in) {
 			prepared.Args, err = tool.Encode(c.args)
 		}
 		return prepared, err
 	}
 	run := func(ctx context.Context, in In) (string, error) {
-		name, err := w.view(ctx).clean(in.path())
+		v := w.view(ctx)
+		name, err := v.clean(in.path(v))
 		if err != nil {
 			return "", err
 		}
@@ -94,4 +105,20 @@ func changingTool[In interface{ path() string }](w *Workspace, name, description
 	t := tool.Func(name, description, run, tool.WithSentence(sentence), tool.WithPrepare(prepare))
 	t.Undo = &tool.Undo{Prepare: w.prepareUndo, Run: w.undo}
 	return t
+}
+
+// prepared shows a change to the gate. An append or a copy is also shown as the write and
+// the read that it amounts to, so that neither is a way around a rule about those.
+func (w *Workspace) prepared(c change) (p tool.Prepared, err error) {
+	p = tool.Prepared{Guard: c.guard(), Preview: c.preview(), Irreversible: w.whyNotKept(c.before) != ""}
+	for _, name := range c.files() {
+		p.Targets = append(p.Targets, "file "+name)
+	}
+	if c.amountsToWrite {
+		p, err = p.AsCallOf("write_file", writeArgs{c.before.name, c.after})
+	}
+	if err == nil && c.source != "" {
+		p, err = p.AsCallOf("read_file", readArgs{Path: c.source})
+	}
+	return p, err
 }
