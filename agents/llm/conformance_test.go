@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -181,7 +182,7 @@ func TestListAndInfo(t *testing.T) {
 		if names, err := server.List(t.Context()); err != nil || !slices.Equal(names, []string{"a", "b"}) {
 			t.Errorf("listed %v, %v", names, err)
 		}
-		if info, err := server.Model("a").Info(t.Context()); err != nil || info != (llm.Info{Window: 2048, Tools: true}) {
+		if info, err := server.Model("a").Info(t.Context()); err != nil || info.Window != 2048 || !info.Tools {
 			t.Errorf("got %+v, %v", info, err)
 		}
 		_, err := llm.Collect(t.Context(), server.Model("c"), ask("hi"), nil)
@@ -202,6 +203,33 @@ func TestModelWithoutTools(t *testing.T) {
 		}
 		if info, err := model.Info(t.Context()); err != nil || info.Tools {
 			t.Errorf("got %+v, %v", info, err)
+		}
+	})
+}
+
+func TestSmallModelsGetRepairsUnlessTheOperatorChose(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p provider) {
+		for _, small := range []bool{true, false} {
+			for _, chosen := range []*bool{nil, new(true), new(false)} {
+				scripted := always(llmtest.Turn{})
+				scripted.Small = small
+				info, err := p.model(t, scripted, ollama.Options{Repairs: chosen}).Info(t.Context())
+				if err != nil || info.Small != small || info.Repairs != *cmp.Or(chosen, &small) {
+					t.Errorf("small %t, chosen %v gave %+v, %v", small, chosen, info, err)
+				}
+			}
+		}
+	})
+}
+
+func TestParamsAreLaidOverTheRequest(t *testing.T) {
+	params := map[string]any{"temperature": nil, "options": map[string]any{"temperature": nil}}
+	eachProvider(t, func(t *testing.T, p provider) {
+		scripted, req := always(llmtest.Turn{}), ask("hi")
+		req.Exact, req.MaxTokens = true, 50
+		_, err := llm.Collect(t.Context(), p.model(t, scripted, ollama.Options{Params: params}), req, nil)
+		if seen := scripted.Requests(); err != nil || seen[0].Exact || seen[0].MaxTokens != 50 {
+			t.Errorf("the model saw %+v, %v", seen, err)
 		}
 	})
 }

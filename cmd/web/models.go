@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -19,8 +20,13 @@ import (
 // modelServers keeps a server's client while its entry is unchanged, so that its
 // limit on concurrent requests holds across a reload.
 type modelServers struct {
-	clients map[config.Model]llm.Server
+	clients []modelClient
 	secrets atomic.Pointer[secret.Set]
+}
+
+type modelClient struct {
+	entry  config.Model
+	server llm.Server
 }
 
 func (m *modelServers) update(c *config.Config, defaultModel string) (map[string]llm.Server, error) {
@@ -29,7 +35,8 @@ func (m *modelServers) update(c *config.Config, defaultModel string) (map[string
 		entries = append(entries, config.Model{Name: config.APIOpenAI, API: config.APIOpenAI})
 	}
 	m.secrets.Store(c.Secrets)
-	byName, clients := map[string]llm.Server{}, map[config.Model]llm.Server{}
+	byName := map[string]llm.Server{}
+	var clients []modelClient
 	for _, entry := range append(entries, c.Models...) {
 		client, err := m.client(entry)
 		if err != nil {
@@ -37,7 +44,7 @@ func (m *modelServers) update(c *config.Config, defaultModel string) (map[string
 		}
 		byName[entry.Name] = client
 		if !strings.Contains(entry.URL, "${{") { // a secret may have changed
-			clients[entry] = client
+			clients = append(clients, modelClient{entry, client})
 		}
 	}
 	for name, names := range c.Pools {
@@ -59,14 +66,18 @@ func wantsOpenAI(c *config.Config, defaultModel string) bool {
 }
 
 func (m *modelServers) client(entry config.Model) (llm.Server, error) {
-	if client := m.clients[entry]; client != nil {
-		return client, nil
+	for _, client := range m.clients {
+		if reflect.DeepEqual(client.entry, entry) {
+			return client.server, nil
+		}
 	}
 	address, err := m.secrets.Load().Expand(entry.URL)
 	if err != nil {
 		return nil, err
 	}
-	options := ollama.Options{URL: address, Window: entry.Context, Concurrency: entry.Concurrency}
+	options := ollama.Options{
+		URL: address, Window: entry.Context, Concurrency: entry.Concurrency, Repairs: entry.Repairs, Params: entry.Params,
+	}
 	if entry.Key != "" {
 		options.Key = func() (string, error) { return m.secrets.Load().Expand(entry.Key) }
 	}

@@ -24,6 +24,10 @@ type Model struct {
 	NoTools bool
 	// Small makes the model report a small size, which turns repairs on.
 	Small bool
+	// Local and MaxTools are reported in process. Over a socket they follow from the server: Ollama's
+	// models are local, unless their tag is "cloud".
+	Local    bool
+	MaxTools int
 
 	script Script
 
@@ -65,7 +69,9 @@ func (m *Model) List(context.Context) ([]string, error) { return snapshot(m, &m.
 
 // Info implements llm.Model.
 func (m *Model) Info(context.Context) (llm.Info, error) {
-	return llm.Info{Window: m.Window, Tools: !m.NoTools, Small: m.Small, Repairs: m.Small}, nil
+	return llm.Info{
+		Window: m.Window, Tools: !m.NoTools, MaxTools: m.MaxTools, Small: m.Small, Repairs: m.Small, Local: m.Local,
+	}, nil
 }
 
 // Stream implements llm.Model.
@@ -73,10 +79,14 @@ func (m *Model) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Chunk
 	return func(yield func(llm.Chunk, error) bool) {
 		fail := func(err error) { yield(llm.Chunk{}, fmt.Errorf("model server %s: %w", Name, err)) }
 		turn, listening := m.answer(req), true
+		send := func(chunk llm.Chunk) bool {
+			listening = yield(chunk, nil)
+			return listening
+		}
 		switch {
 		case turn.Status != 0:
 			fail(&remote.Refusal{Status: turn.Status, Message: turn.Error})
-		case !turn.play(ctx, func(chunk llm.Chunk) bool { listening = yield(chunk, nil); return listening }):
+		case !turn.play(ctx, send) || !turn.draft(ctx, send):
 			if listening {
 				yield(llm.Chunk{}, ctx.Err())
 			}
@@ -85,7 +95,7 @@ func (m *Model) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Chunk
 		case turn.CutOff:
 			fail(llm.ErrCutOff)
 		default:
-			end := &llm.End{Raw: turn.Raw, Truncated: turn.Truncated, Usage: turn.usage(req)}
+			end := &llm.End{Raw: turn.Raw, Echo: turn.Echo, Truncated: turn.Truncated, Usage: turn.usage(req)}
 			for _, scripted := range turn.Calls {
 				call := remote.ParseCall(scripted.Name, string(scripted.Args))
 				call.Echo = scripted.Echo
@@ -108,6 +118,14 @@ func (m *Model) answer(req llm.Request) Turn {
 	m.requests = append(m.requests, req)
 	m.mu.Unlock()
 	return m.script(req)
+}
+
+// parameters is the size that the socket servers report.
+func (m *Model) parameters() float64 {
+	if m.Small {
+		return 1.7e9
+	}
+	return 70e9
 }
 
 func (m *Model) has(name string) bool {

@@ -56,7 +56,9 @@ func (m *Model) ollamaShow(w http.ResponseWriter, _ *http.Request, req wireReque
 	}
 	respond(w, http.StatusOK, object{
 		"capabilities": capabilities,
-		"model_info":   object{"general.architecture": "llama", "llama.context_length": m.Window},
+		"model_info": object{
+			"general.architecture": "llama", "llama.context_length": m.Window, "general.parameter_count": m.parameters(),
+		},
 	})
 }
 
@@ -98,12 +100,18 @@ func (m *Model) ollamaChat(w http.ResponseWriter, r *http.Request, wire wireRequ
 	}) {
 		return
 	}
+	if wire.Logprobs && turn.Raw != "" {
+		send(object{"message": object{"role": "assistant"}, "logprobs": []object{{"token": turn.Raw}}})
+	}
 	for i, scripted := range turn.Calls {
 		if call := remote.ParseCall(scripted.Name, string(scripted.Args)); call.Fault == "" {
 			send(object{"message": object{"role": "assistant", "tool_calls": []object{{
 				"id": fmt.Sprintf("call_%08d", i), "function": object{"index": i, "name": call.Name, "arguments": call.Args},
 			}}}})
 		}
+	}
+	if !turn.afterCalls(r.Context()) {
+		return
 	}
 	if turn.Error != "" {
 		send(object{"error": turn.Error})
@@ -112,9 +120,6 @@ func (m *Model) ollamaChat(w http.ResponseWriter, r *http.Request, wire wireRequ
 		done := object{"done": true, "done_reason": "stop", "prompt_eval_count": usage.Input, "eval_count": usage.Output}
 		if turn.Truncated {
 			done["done_reason"] = "length"
-		}
-		if wire.Logprobs && turn.Raw != "" {
-			done["logprobs"] = []object{{"token": turn.Raw}}
 		}
 		send(done)
 	}

@@ -17,7 +17,9 @@ func (m *Model) OpenAI(t testing.TB) string {
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		models := []object{}
 		for _, name := range snapshot(m, &m.installed) {
-			models = append(models, object{"id": name, "object": "model", "max_model_len": m.Window})
+			models = append(models, object{
+				"id": name, "object": "model", "max_model_len": m.Window, "meta": object{"n_params": m.parameters()},
+			})
 		}
 		respond(w, http.StatusOK, object{"object": "list", "data": models})
 	})

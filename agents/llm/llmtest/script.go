@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"signoff/agents/llm"
+	"signoff/agents/llm/internal/remote"
 )
 
 // Turn is one scripted reply.
@@ -19,11 +20,15 @@ type Turn struct {
 	// Raw becomes End.Raw. OpenAI's format does not carry it, and Ollama's only
 	// when tools are offered.
 	Raw string
+	// Echo becomes End.Echo, in process. Over a socket, an echo is what the API makes of Thinking.
+	Echo json.RawMessage
 	// Chunks are streamed instead of Text.
 	Chunks []string
 	// Pause is called before each chunk, counting from 0, and may block until
 	// ctx ends. The closing chunk counts too, so a Turn with Text pauses at 0 and 1.
 	Pause func(ctx context.Context, chunk int)
+	// Drafted is called when the calls have gone out as a draft and the reply has not ended. It may block like Pause.
+	Drafted func(ctx context.Context)
 	// Status answers with this HTTP failure instead of a reply.
 	Status int
 	// Error is the message of Status. Without Status, it ends the reply after its text.
@@ -74,6 +79,24 @@ func (t Turn) play(ctx context.Context, send func(llm.Chunk) bool) bool {
 		}
 	}
 	return true
+}
+
+// draft sends the calls as a draft, and reports whether the listener is still there.
+func (t Turn) draft(ctx context.Context, send func(llm.Chunk) bool) bool {
+	for _, call := range t.Calls {
+		if !send(llm.Chunk{Draft: remote.DraftHead(call.Name) + string(call.Args)}) {
+			return false
+		}
+	}
+	return t.afterCalls(ctx)
+}
+
+// afterCalls reports whether the listener is still there once Drafted has returned.
+func (t Turn) afterCalls(ctx context.Context) bool {
+	if t.Drafted != nil {
+		t.Drafted(ctx)
+	}
+	return ctx.Err() == nil
 }
 
 func (t Turn) texts() []string {

@@ -40,6 +40,9 @@ func (m *chatModel) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.C
 		// Ollama drops a malformed call without a word; only the tokens show it.
 		_, refused := m.server.noLogprobs.Load(m.name)
 		chat.Logprobs = len(req.Tools) > 0 && !refused
+		if err := m.server.addParams(chat); err != nil {
+			return nil, err
+		}
 
 		end, started, err := m.exchange(ctx, chat, emit)
 		var refusal *remote.Refusal
@@ -59,6 +62,7 @@ func (m *chatModel) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.C
 func (m *chatModel) exchange(ctx context.Context, chat *api.ChatRequest, emit func(llm.Chunk) error) (end *llm.End, started bool, err error) {
 	var raw strings.Builder
 	var calls []api.ToolCall
+	var draft drafter
 	err = m.server.client.Chat(ctx, chat, func(part api.ChatResponse) error {
 		started = true
 		calls = append(calls, part.Message.ToolCalls...)
@@ -71,7 +75,7 @@ func (m *chatModel) exchange(ctx context.Context, chat *api.ChatRequest, emit fu
 		if part.Done {
 			end = &llm.End{Truncated: part.DoneReason == "length", Usage: llm.Usage{Input: part.PromptEvalCount, Output: part.EvalCount}}
 		}
-		return emit(llm.Chunk{Text: part.Message.Content, Thinking: part.Message.Thinking})
+		return emit(llm.Chunk{Text: part.Message.Content, Thinking: part.Message.Thinking, Draft: draft.add(part)})
 	})
 	switch {
 	case end != nil:

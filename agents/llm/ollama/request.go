@@ -3,6 +3,7 @@ package ollama
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/ollama/ollama/api"
@@ -55,6 +56,19 @@ func chatRequest(name string, model traits, req llm.Request) (*api.ChatRequest, 
 		chat.Messages = append(chat.Messages, message)
 	}
 	return chat, nil
+}
+
+// addParams lays the operator's params over chat. Decoding into a map keeps its other keys, so options are merged.
+func (s *Server) addParams(chat *api.ChatRequest) error {
+	encoded, err := json.Marshal(s.link.Params)
+	if err == nil {
+		err = json.Unmarshal(encoded, chat)
+	}
+	if err != nil {
+		return fmt.Errorf("its params do not fit Ollama's chat request: %w", err)
+	}
+	maps.DeleteFunc(chat.Options, func(_ string, value any) bool { return value == nil })
+	return nil
 }
 
 // members is a JSON object that keeps its order, and the text of its values.

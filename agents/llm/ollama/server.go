@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/envconfig"
-	"github.com/ollama/ollama/types/model"
 
 	"signoff/agents/llm"
 	"signoff/agents/llm/internal/remote"
@@ -21,8 +19,8 @@ import (
 
 const defaultWindow = 8192
 
-// Options has the fields URL, Key, Window, Concurrency and Silence. An empty URL
-// means OLLAMA_HOST, as Ollama reads it. Window defaults to 8192, and is capped
+// Options has the fields URL, Key, Window, Concurrency, Silence, Repairs and Params. An
+// empty URL means OLLAMA_HOST, as Ollama reads it. Window defaults to 8192, and is capped
 // at the length that each model was trained on.
 type Options = remote.Options
 
@@ -34,13 +32,6 @@ type Server struct {
 
 	traits     sync.Map // by model name
 	noLogprobs sync.Map // the names of the models that refused them
-}
-
-// traits is what /api/show tells about a model.
-type traits struct {
-	llm.Info
-	chats, thinks bool
-	digest        string
 }
 
 // New returns a client of the server. It does not touch the network.
@@ -101,29 +92,6 @@ func (s *Server) List(ctx context.Context) ([]string, error) {
 		return nil
 	})
 	return names, err
-}
-
-// show asks about a model once, and again when it is seen with a new digest.
-func (s *Server) show(ctx context.Context, name, digest string) (traits, error) {
-	cached, _ := s.traits.Load(name)
-	if known, ok := cached.(traits); ok && (digest == "" || digest == known.digest) {
-		return known, nil
-	}
-	shown, err := s.client.Show(ctx, &api.ShowRequest{Model: name})
-	if err != nil {
-		return traits{}, err
-	}
-	found := traits{
-		Info:   llm.Info{Window: s.window, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)},
-		chats:  slices.Contains(shown.Capabilities, model.CapabilityCompletion),
-		thinks: slices.Contains(shown.Capabilities, model.CapabilityThinking),
-		digest: digest,
-	}
-	if trained, _ := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); trained > 0 {
-		found.Window = min(found.Window, int(trained))
-	}
-	s.traits.Store(name, found)
-	return found, nil
 }
 
 // Pull implements llm.Installer.

@@ -2,7 +2,6 @@ package openai
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -29,8 +28,9 @@ func (m *chatModel) refuses(field string) bool {
 
 // Info reports tools until the server has refused them, since the API does not tell.
 func (m *chatModel) Info(ctx context.Context) (llm.Info, error) {
-	window, err := m.server.windowOf(ctx, m.name)
-	return llm.Info{Window: window, Tools: !m.refuses("tools")}, err
+	info, err := m.server.describe(ctx, m.name)
+	info.Tools = !m.refuses("tools")
+	return info, err
 }
 
 func (m *chatModel) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Chunk, error] {
@@ -65,9 +65,9 @@ func (m *chatModel) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.C
 func (m *chatModel) open(ctx context.Context, req llm.Request) (*http.Response, error) {
 	for {
 		body := m.body(req)
-		encoded, err := json.Marshal(body)
+		encoded, err := m.server.link.Encode(body)
 		if err != nil {
-			return nil, fmt.Errorf("a schema in the request is not JSON: %w", err)
+			return nil, err
 		}
 		res, err := m.server.request(ctx, http.MethodPost, "chat/completions", encoded)
 		if err == nil {

@@ -38,8 +38,8 @@ type Server struct {
 	link   *remote.Link
 	window int
 
-	windows sync.Map // by model name
-	refused sync.Map // the set of refusedField
+	described sync.Map // by model name
+	refused   sync.Map // the set of refusedField
 }
 
 // New returns a client of the server. It does not touch the network.
@@ -94,7 +94,8 @@ type listedModel struct {
 	ContextLength int    `json:"context_length"`
 	// Meta is llama.cpp's.
 	Meta struct {
-		Window int `json:"n_ctx"`
+		Window     int     `json:"n_ctx"`
+		Parameters float64 `json:"n_params"`
 	} `json:"meta"`
 }
 
@@ -113,29 +114,34 @@ func (s *Server) models(ctx context.Context) ([]listedModel, error) {
 	return list.Data, err
 }
 
-func (s *Server) windowOf(ctx context.Context, name string) (int, error) {
-	cached, _ := s.windows.Load(name)
-	if window, _ := cached.(int); window > 0 || s.window > 0 {
-		return cmp.Or(s.window, window), nil
+// describe gives a model's window and size.
+func (s *Server) describe(ctx context.Context, name string) (llm.Info, error) {
+	cached, _ := s.described.Load(name)
+	if known, ok := cached.(llm.Info); ok {
+		return known, nil
 	}
+	info := s.link.Sized(0)
 	if s.Address() == hostedURL {
-		return hostedWindow, nil
+		info.Window = cmp.Or(s.window, hostedWindow)
+		return info, nil
 	}
 	models, err := s.models(ctx)
 	// A gateway may chat and yet list nothing.
 	if errors.Is(err, llm.ErrUnreachable) || ctx.Err() != nil {
-		return 0, cmp.Or(err, ctx.Err())
+		return info, cmp.Or(err, ctx.Err())
 	}
 	window := otherWindow
 	for _, model := range models {
-		if stated := cmp.Or(model.MaxModelLen, model.Meta.Window, model.ContextLength); model.ID == name && stated > 0 {
-			window = stated
-			break
-		}
 		if model.OwnedBy == "library" {
 			window = ollamaWindow
 		}
+		if model.ID == name {
+			info = s.link.Sized(model.Meta.Parameters)
+			window = cmp.Or(model.MaxModelLen, model.Meta.Window, model.ContextLength, window)
+			break
+		}
 	}
-	s.windows.Store(name, window)
-	return window, nil
+	info.Window = cmp.Or(s.window, window)
+	s.described.Store(name, info)
+	return info, nil
 }

@@ -3,7 +3,7 @@ package config_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -85,7 +85,7 @@ func TestEverySection(t *testing.T) {
 secrets: {key: {file: key}}
 models:
   gateway: {api: openai, url: "http://127.0.0.1:4000/v1", key: "${{ secrets.key }}"}
-  ollama: {context: 8192, concurrency: 2}
+  ollama: {context: 8192, concurrency: 2, repairs: false, params: {think: low}}
 tools:
   scale:
     description: Set a deployment's replica count.
@@ -103,9 +103,9 @@ policy:
 	c := f.load(f.loader())
 	models := []config.Model{
 		{Name: "gateway", API: "openai", URL: "http://127.0.0.1:4000/v1", Key: "${{ secrets.key }}"},
-		{Name: "ollama", API: "ollama", Context: 8192, Concurrency: 2},
+		{Name: "ollama", API: "ollama", Context: 8192, Concurrency: 2, Repairs: new(false), Params: map[string]any{"think": "low"}},
 	}
-	if c.Problems != nil || !slices.Equal(c.Models, models) || !c.Tools[0].Idempotent || c.Tools[0].Timeout.Seconds() != 5 {
+	if c.Problems != nil || !reflect.DeepEqual(c.Models, models) || !c.Tools[0].Idempotent || c.Tools[0].Timeout.Seconds() != 5 {
 		t.Fatalf("got %+v", c)
 	}
 	out, err := c.Tools[0].Run(t.Context(), []byte(`{"name":"web"}`))
@@ -148,6 +148,9 @@ func TestProblemsInTheConfiguration(t *testing.T) {
 		"models:\n  a: {api: other, url: 'http://127.0.0.1'}":       ":2: server a: api must be",
 		"models:\n  a: {api: openai}":                               ":2: server a: url must",
 		"models:\n  ollama: {api: openai}":                          ":2: ollama is the built-in server",
+		"models:\n  ollama: {params: {stream: false}}":              ":2: params: Signoff sets stream itself",
+		"models:\n  ollama: {params: {options: {num_ctx: 9}}}":      ":2: params: set the window with context",
+		"models:\n  ollama: {params: low}":                          ":2: params must be a mapping",
 		"models:\n  ollama: {concurrency: 0}":                       ":2: concurrency must be a whole number",
 		"models:\n  openai:\n    key: ${{ secrets.a }}":             `:3: key: there is no secret "a"`,
 	} {

@@ -30,6 +30,10 @@ type Model struct {
 	URL, Key string
 	// Context is the window in tokens, and Concurrency the most requests at once.
 	Context, Concurrency int
+	// Repairs is nil unless the operator has chosen.
+	Repairs *bool
+	// Params go into each request as they are.
+	Params map[string]any
 }
 
 func readModels(c *Config, section *spec.Node) {
@@ -41,10 +45,14 @@ func readModels(c *Config, section *spec.Node) {
 			pools = append(pools, entry)
 			continue
 		}
-		fields := entry.Fields("api", "url", "key", "context", "concurrency")
+		fields := entry.Fields("api", "url", "key", "context", "concurrency", "repairs", "params")
 		m := Model{
 			Name: entry.Key, API: fields["api"].Text(), URL: fields["url"].Text(), Key: fields["key"].Text(),
 			Context: fields["context"].Count(smallestContext), Concurrency: fields["concurrency"].Count(1),
+			Params: readParams(fields["params"]),
+		}
+		if repairs := fields["repairs"]; repairs != nil {
+			m.Repairs = new(repairs.Bool())
 		}
 		builtIn := isAPI(m.Name)
 		if builtIn {
@@ -73,6 +81,25 @@ func readModels(c *Config, section *spec.Node) {
 	for _, entry := range pools {
 		readPool(c, entry, servers)
 	}
+}
+
+// readParams refuses the fields that carry the conversation, and the window, which Signoff must know.
+func readParams(node *spec.Node) map[string]any {
+	var params map[string]any
+	for _, param := range node.Entries() {
+		if slices.Contains([]string{"model", "messages", "input", "system", "tools", "stream"}, param.Key) {
+			param.Errorf("params: Signoff sets %s itself; leave it out", param.Key)
+		}
+		value := param.Value()
+		if options, _ := value.(map[string]any); param.Key == "options" && options["num_ctx"] != nil {
+			param.Errorf("params: set the window with context, beside params, in place of num_ctx")
+		}
+		if params == nil {
+			params = map[string]any{}
+		}
+		params[param.Key] = value
+	}
+	return params
 }
 
 // isServerURL passes one with a secret in it, which is known only when it is used.

@@ -21,3 +21,9 @@ func ParseCall(name, args string) llm.Call {
 	}
 	return call
 }
+
+// DraftHead begins a call in llm.Chunk.Draft. Its arguments follow.
+func DraftHead(name string) string {
+	quoted, _ := json.Marshal(name) // a string always encodes
+	return "\n" + `{"name": ` + string(quoted) + `, "arguments": `
+}

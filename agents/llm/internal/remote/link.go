@@ -35,18 +35,25 @@ type Options struct {
 	Concurrency int
 	// Silence is the longest wait for the next piece of a reply (default 10 minutes).
 	Silence time.Duration
+	// Repairs sets llm.Info.Repairs. Nil leaves it to each model's size.
+	Repairs *bool
+	// Params are laid over each request for a reply: objects are merged, and nil removes a field.
+	Params map[string]any
 }
 
 // Link is the connection to one server.
 type Link struct {
 	// Base is the server's URL, with any credentials in it.
 	Base *url.URL
+	// Params are the operator's own fields of a request.
+	Params Object
 
 	key   func() (string, error)
 	slots chan struct{}
 	// background admits one request fewer than slots, so a person's never queues behind them.
 	background chan struct{}
 	silence    time.Duration
+	repairs    *bool
 	remedies   map[error]string
 }
 
@@ -63,10 +70,12 @@ func New(opts Options, remedies map[error]string) (*Link, error) {
 	}
 	return &Link{
 		Base:       base,
+		Params:     opts.Params,
 		key:        opts.Key,
 		slots:      make(chan struct{}, cmp.Or(opts.Concurrency, defaultConcurrency)),
 		background: make(chan struct{}, max(cmp.Or(opts.Concurrency, defaultConcurrency)-1, 1)),
 		silence:    cmp.Or(opts.Silence, defaultSilence),
+		repairs:    opts.Repairs,
 		remedies:   remedies,
 	}, nil
 }
@@ -74,6 +83,12 @@ func New(opts Options, remedies map[error]string) (*Link, error) {
 // Address is the server's URL without credentials.
 func (l *Link) Address() string {
 	return strings.TrimSuffix((&url.URL{Scheme: l.Base.Scheme, Host: l.Base.Host, Path: l.Base.Path}).String(), "/")
+}
+
+// Sized gives the Small and Repairs of a model with so many parameters. Zero stands for an unknown size.
+func (l *Link) Sized(parameters float64) llm.Info {
+	small := parameters > 0 && parameters < llm.SmallSize
+	return llm.Info{Small: small, Repairs: *cmp.Or(l.repairs, &small)}
 }
 
 // Lookup runs a short request, which does not wait behind replies. model may be empty.
