@@ -5,24 +5,32 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"signoff/agents/tool"
 )
 
 // matches holds a value against a pattern. Null stands for absent, {one_of: [...]}
-// offers choices, and {has: [...], lacks: [...]} looks for parts of a text. Texts
-// compare without regard to case, spaces and punctuation.
+// offers choices, and {has: [...], lacks: [...]} looks for parts of a text.
+// {lines: [...]} holds a text's lines against a pattern each, and {date: today} looks for the date.
+// Texts compare without regard to case, spaces and punctuation.
 func matches(pattern, value any) bool {
 	switch p := pattern.(type) {
 	case map[string]any:
 		if choices, ok := p["one_of"].([]any); ok {
 			return slices.ContainsFunc(choices, func(choice any) bool { return matches(choice, value) })
 		}
+		text, isText := value.(string)
+		if lines, ok := p["lines"].([]any); ok && isText {
+			return slices.EqualFunc(lines, filledLines(text), matches)
+		}
+		if p["date"] == "today" && isText {
+			return namesDate(text, time.Now())
+		}
 		if p["has"] != nil || p["lacks"] != nil {
-			text, ok := value.(string)
 			holds := func(part any) bool { return strings.Contains(plain(text), plain(textOf(part))) }
-			return ok && all(listOf(p["has"]), holds) && !slices.ContainsFunc(listOf(p["lacks"]), holds)
+			return isText && all(listOf(p["has"]), holds) && !slices.ContainsFunc(listOf(p["lacks"]), holds)
 		}
 		object, ok := value.(map[string]any)
 		return ok && matchesObject(p, object)
@@ -50,6 +58,15 @@ func matchesObject(pattern, object map[string]any) bool {
 		}
 	}
 	return true
+}
+
+func filledLines(text string) (lines []any) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func plain(text string) string {
