@@ -24,10 +24,12 @@ type threadText struct {
 }
 
 func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
-	db, id, last := c.journal.engine.db, c.caller.ThreadID, c.caller.Turn
+	e, id, last := c.journal.engine, c.caller.ThreadID, c.caller.Turn
+	db := e.db
 	if id == "" || c.opening != nil {
 		request := *cmp.Or(c.opening, &Message{Message: llm.Message{Role: llm.User, Text: c.definition.Request}})
-		return &threadText{opening: request, turns: [][]Message{append([]Message{request}, c.soFar...)}, last: 1}, nil
+		t := &threadText{opening: request, turns: [][]Message{append([]Message{request}, c.soFar...)}, last: 1}
+		return t, e.noteUndos(ctx, id, t)
 	}
 	thread, err := db.Thread(ctx, id)
 	if err != nil {
@@ -67,7 +69,7 @@ func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
 	}
 	t.dropped, t.turns = slices.Clip(t.turns[:first-oldest]), t.turns[first-oldest:]
 	t.turns[last-first] = append(t.turns[last-first], c.soFar...)
-	return t, nil
+	return t, e.noteUndos(ctx, id, t)
 }
 
 func (t *threadText) messages() []Message {
@@ -82,6 +84,7 @@ func (t *threadText) messages() []Message {
 func (t *threadText) size(longest int) (size int) {
 	add := func(m *Message) {
 		size += messageOverhead + weight(m.Text, longest) + weight(m.Instructions, longest) + len(m.Screen)
+		size += weight(m.undone, longest)
 		for _, name := range m.Files {
 			size += messageOverhead + weight(t.files[name], longest)
 		}
@@ -120,6 +123,7 @@ func (t *threadText) show(m Message, longest int) (shown llm.Message, shortened 
 	if m.Screen != "" {
 		shown.Text += "\n\n" + m.Screen
 	}
+	shown.Text += excerpt(m.undone, "")
 	shown.Calls = slices.Clone(m.Calls)
 	for i, call := range shown.Calls {
 		if len(call.Args) > longest {

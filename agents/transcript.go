@@ -32,6 +32,9 @@ type Message struct {
 	Status Status `json:"status,omitempty"`
 	// Partial marks a reply that was stopped or cut off.
 	Partial bool `json:"partial,omitempty"`
+
+	// undone tells a model of the steps that were taken back. It is worked out for each request, and never stored.
+	undone string
 }
 
 // transcript is the run as a model should know it. Every call in it has a

@@ -27,6 +27,9 @@ func summarise(turns [][]Message, room int) (summary string, count int) {
 			default:
 				reply = m.Text
 			}
+			if m.undone != "" {
+				line += " " + headline(m.undone, longestRequest)
+			}
 		}
 		if reply != "" {
 			line += " You: " + headline(reply, longestReply)

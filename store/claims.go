@@ -29,3 +29,13 @@ func (db *DB) Claim(ctx context.Context, key string) (c Claim, err error) {
 	err = db.QueryRow(ctx, "SELECT name, run_id, value, undoes FROM claims WHERE name = $1", key).Scan(&c.Key, &c.RunID, &c.Value, &c.Undoes)
 	return orNotFound(c, err)
 }
+
+// UndosInThread lists the runs that undo steps of a thread's turns, or of their child runs, oldest first.
+func (db *DB) UndosInThread(ctx context.Context, threadID string) ([]Run, error) {
+	return db.undos(ctx, Unit{roots: ThreadUnit.roots + " AND turn <> 0"}, threadID)
+}
+
+func (db *DB) undos(ctx context.Context, u Unit, id string) ([]Run, error) {
+	claimants := "SELECT run_id FROM claims WHERE undoes <> '' AND undoes IN (" + u.runs() + ")"
+	return listAll(ctx, db, scanRun, "SELECT "+runColumns+" FROM runs WHERE id IN ("+claimants+") ORDER BY id", id)
+}
