@@ -181,6 +181,7 @@ func (r *Run) updateStatus() {
 	}
 	switch {
 	case r.Ended():
+		r.Result = r.result()
 	case len(r.Events) == 1:
 		r.Status = string(Queued)
 	case r.Active:

@@ -59,6 +59,8 @@ type stepEnded struct {
 	Memo json.RawMessage `json:"memo,omitempty"`
 	// Effect reports that the step's child run had one.
 	Effect bool `json:"effect,omitempty"`
+	// Incomplete reports that the step's child run succeeded with ResultIncomplete.
+	Incomplete bool `json:"incomplete,omitempty"`
 	// Composed reports that the output of the step's child run holds a model's words.
 	Composed bool `json:"composed,omitempty"`
 	// Kept marks a result that was taken over from an earlier run.
@@ -66,7 +68,7 @@ type stepEnded struct {
 }
 
 func (c *stepEnded) apply(r *Run, s *Step, e *Event) {
-	s.DeniedBy = c.DeniedBy
+	s.DeniedBy, s.incomplete = c.DeniedBy, c.Incomplete
 	s.memo, s.Kept, s.composed, s.ReadOnly = c.Memo, c.Kept, c.Composed, s.ReadOnly && !c.Effect
 	if c.Status == Failed {
 		s.repeatable = s.Status == Running && (s.lastStart.Repeatable || s.ChildID != "" && !c.Effect)

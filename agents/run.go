@@ -203,7 +203,7 @@ func (r *Run) Reply() (text string, whole bool) {
 
 // HadEffect reports whether a step that is not read-only was started.
 func (r *Run) HadEffect() bool {
-	return slices.ContainsFunc(r.Steps, func(s *Step) bool { return s.attempts > 0 && !s.ReadOnly })
+	return slices.ContainsFunc(r.Steps, (*Step).beganEffect)
 }
 
 // Step returns the step with an id, or nil.

@@ -115,7 +115,10 @@ type outcome struct {
 }
 
 func (r *Run) outcome() *outcome {
-	return &outcome{r.ID, r.ParentID, r.Definition.Above.Step, stepEnded{Status: r.State(), Output: r.Output, Error: r.Error, Effect: r.HadEffect(), Composed: r.composed()}}
+	return &outcome{r.ID, r.ParentID, r.Definition.Above.Step, stepEnded{
+		Status: r.State(), Output: r.Output, Error: r.Error,
+		Effect: r.HadEffect(), Composed: r.composed(), Incomplete: r.result() == ResultIncomplete,
+	}}
 }
 
 // report hands a child's result to its parent. The child stays due until that is stored.

@@ -53,6 +53,8 @@ type Step struct {
 	lastStart  stepStarted
 	lookedAt   bool
 	lastChange int
+	// incomplete reports that the step's child run succeeded with ResultIncomplete.
+	incomplete bool
 }
 
 // Settled reports whether the step will neither run nor ask any more.

@@ -11,7 +11,8 @@ import (
 func (r *Run) tally() store.Tally {
 	t := store.Tally{At: r.EndedAt}
 	if r.ParentID == "" {
-		if t.Runs = 1; r.State() == Failed {
+		t.Runs = 1
+		if r.State() == Failed || r.Result == ResultIncomplete {
 			t.Failed = 1
 		}
 	}

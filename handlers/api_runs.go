@@ -42,7 +42,10 @@ func (s *Server) RunAPI(method, path string, act func(echo.Context) (runID strin
 		if c.QueryParam("events") == "true" {
 			answer.Events = s.site(c).Events(run)
 		}
-		return answer, nil
+		if run.Ended() {
+			answer.Summary, err = s.Engine.Summary(c.Request().Context(), run)
+		}
+		return answer, err
 	}, least...)
 }
 

@@ -30,6 +30,9 @@ type runJSON struct {
 	CreatedAt time.Time      `json:"created_at"`
 	EndedAt   time.Time      `json:"ended_at,omitzero"`
 	Events    []agents.Event `json:"events,omitempty"`
+	// Result is set for a run that succeeded, and Summary for one that has ended, except in a list.
+	Result  string         `json:"result,omitempty"`
+	Summary agents.Summary `json:"summary,omitzero"`
 }
 
 type stepJSON struct {
@@ -79,7 +82,7 @@ func runAsJSON(r *agents.Run) runJSON {
 	return runJSON{
 		ID: r.ID, Status: r.Status, Output: r.Output, Error: r.Error, Steps: mapAll(r.Steps, stepAsJSON), Approvals: mapAll(r.Open(), approvalAsJSON),
 		Kind: r.Kind, Agent: r.Agent, Title: r.Title, ThreadID: r.ThreadID, Owner: r.Owner, Origin: r.Origin, ParentID: r.ParentID, Parked: r.Parked,
-		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
+		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Result: r.Result,
 	}
 }
 

@@ -382,6 +382,27 @@ components:
         created_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time}
         events: {type: array, items: {type: object}}
+        result:
+          description: Set if the status is succeeded. It is incomplete if a call went wrong and no later call made it good.
+          type: string
+          enum: [changed, unchanged, incomplete]
+        summary: {$ref: "#/components/schemas/Summary"}
+    Summary:
+      description: What a run that has ended did, as code found it. A list of runs leaves it out.
+      type: object
+      required: [text, calls]
+      properties:
+        text: {type: string}
+        calls:
+          type: array
+          items:
+            type: object
+            required: [run_id, step_id, sentence, fate]
+            properties:
+              run_id: {type: string}
+              step_id: {type: string}
+              sentence: {type: string}
+              fate: {type: string, enum: [done, undone, failed, denied, expired, unknown, rejected, skipped]}
     Step:
       type: object
       required: [id, tool, args, status, output, error, sentence, undoable]

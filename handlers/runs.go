@@ -18,6 +18,9 @@ const originForm = "form"
 func (s *Server) runRoutes() {
 	s.Page("/runs", func(c echo.Context) (views.Page, error) {
 		filter, page, err := s.runQuery(c)
+		if filter.Status == string(agents.Succeeded) {
+			filter.NotResult = agents.ResultIncomplete // the page shows those under a status of their own
+		}
 		list := views.Region{Topics: []string{agents.TopicRuns}, Load: func(ctx context.Context) (templ.Component, error) {
 			runs, err := s.Engine.Runs(ctx, filter, page)
 			return views.RunList(runs), err
@@ -63,9 +66,15 @@ func (s *Server) runRegion(id string, view func(*agents.Run) templ.Component) vi
 // runQuery takes both dates as whole days, in the server's time zone.
 func (s *Server) runQuery(c echo.Context) (filter store.RunFilter, page store.Page, err error) {
 	filter = store.RunFilter{Status: c.QueryParam("status"), Kind: c.QueryParam("kind"), Agent: c.QueryParam("agent"), Text: c.QueryParam("q"), Reader: s.Reader(c)}
-	statuses := []agents.Status{agents.Queued, agents.Running, agents.Waiting, agents.Succeeded, agents.Failed, agents.Cancelled}
+	statuses := []agents.Status{
+		agents.Queued, agents.Running, agents.Waiting, agents.Succeeded, agents.Failed, agents.Cancelled,
+		agents.ResultIncomplete,
+	}
 	if filter.Status != "" && !slices.Contains(statuses, agents.Status(filter.Status)) {
 		return filter, page, invalid("status is one of %v, not %q", statuses, filter.Status)
+	}
+	if filter.Status == agents.ResultIncomplete {
+		filter.Status, filter.Result = "", agents.ResultIncomplete
 	}
 	for name, day := range map[string]*time.Time{"from": &filter.From, "to": &filter.Until} {
 		if text := c.QueryParam(name); text != "" {

@@ -35,6 +35,11 @@ func (db *DB) UndosInThread(ctx context.Context, threadID string) ([]Run, error)
 	return db.undos(ctx, Unit{roots: ThreadUnit.roots + " AND turn <> 0"}, threadID)
 }
 
+// UndosInTree lists the runs that undo steps of a root run, or of the runs under it, oldest first.
+func (db *DB) UndosInTree(ctx context.Context, rootID string) ([]Run, error) {
+	return db.undos(ctx, TreeUnit, rootID)
+}
+
 func (db *DB) undos(ctx context.Context, u Unit, id string) ([]Run, error) {
 	claimants := "SELECT run_id FROM claims WHERE undoes <> '' AND undoes IN (" + u.runs() + ")"
 	return listAll(ctx, db, scanRun, "SELECT "+runColumns+" FROM runs WHERE id IN ("+claimants+") ORDER BY id", id)

@@ -21,6 +21,8 @@ type Run struct {
 	Agent  string
 	Title  string
 	Status string
+	// Result is what a run that succeeded came to. A row from before results were kept has none.
+	Result string
 	// Active reports that the run itself has work to do, whatever its children have.
 	Active bool
 	// Holder is the node that advances the run, on a shared database.
@@ -39,6 +41,8 @@ type RunFilter struct {
 	Status, Kind, Agent, Text string
 	From, Until               time.Time
 	Reader                    *Reader
+	// Result must be the run's, and NotResult must not.
+	Result, NotResult string
 }
 
 // Reader limits a list to what one person may see: their own, and what is not private.
@@ -56,11 +60,13 @@ func (db *DB) HasCards(ctx context.Context, runID string) (bool, error) {
 	return orNotFound(scanValue[bool](db.QueryRow(ctx, "SELECT "+hasCards+" FROM runs WHERE id = $1", runID)))
 }
 
-const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, created_at, ended_at, root_id, private, active, holder"
+const runColumns = "id, owner, origin, parent_id, thread_id, turn, kind, agent, title, status, epoch, wake_at, " +
+	"created_at, ended_at, root_id, private, active, holder, result"
 
 func scanRun(row scanner) (r Run, err error) {
 	err = row.Scan(&r.ID, &r.Owner, &r.Origin, &r.ParentID, &r.ThreadID, &r.Turn, &r.Kind, &r.Agent, &r.Title,
-		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt}, &r.RootID, &r.Private, &r.Active, &r.Holder)
+		&r.Status, &r.Epoch, instant{&r.WakeAt}, instant{&r.CreatedAt}, instant{&r.EndedAt},
+		&r.RootID, &r.Private, &r.Active, &r.Holder, &r.Result)
 	return r, err
 }
 
@@ -69,11 +75,14 @@ func scanRun(row scanner) (r Run, err error) {
 // if the run is new and its thread has an open run.
 func (tx *Tx) SaveRun(r Run, events EventRow) (err error) {
 	if r.Epoch == 1 {
-		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) ON CONFLICT DO NOTHING",
-			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch, micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active, r.Holder)
+		err = tx.changeOne(ErrConflict, "INSERT INTO runs ("+runColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, "+
+			"$10, $11, $12, $13, $14, $15, $16, $17, $18, $19) ON CONFLICT DO NOTHING",
+			r.ID, r.Owner, r.Origin, r.ParentID, r.ThreadID, r.Turn, r.Kind, r.Agent, r.Title, r.Status, r.Epoch,
+			micros(r.WakeAt), micros(r.CreatedAt), micros(r.EndedAt), r.RootID, r.Private, r.Active, r.Holder, r.Result)
 	} else {
-		err = tx.changeOne(ErrStale, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = epoch + 1, active = $6, holder = $7 WHERE id = $5 AND epoch = $4",
-			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch-1, r.ID, r.Active, r.Holder)
+		err = tx.changeOne(ErrStale, "UPDATE runs SET status = $1, wake_at = $2, ended_at = $3, epoch = epoch + 1, "+
+			"active = $6, holder = $7, result = $8 WHERE id = $5 AND epoch = $4",
+			r.Status, micros(r.WakeAt), micros(r.EndedAt), r.Epoch-1, r.ID, r.Active, r.Holder, r.Result)
 	}
 	if err != nil {
 		return err
@@ -93,14 +102,16 @@ func (db *DB) Runs(ctx context.Context, filter RunFilter, page Page) (List[Run],
 	case reader == nil:
 	case reader.WithCards:
 		w.and("(owner = ? OR NOT private OR "+hasCards+")", reader.Name)
-	case filter.Status+filter.Kind+filter.Agent+filter.Text == "":
+	case filter.Status+filter.Result+filter.Kind+filter.Agent+filter.Text == "":
 		// The same as below, spelt as the index runs_by_audience is.
 		w.and("(CASE WHEN private THEN owner ELSE '' END) IN ('', ?)", reader.Name)
 	default:
 		w.and("(owner = ? OR NOT private)", reader.Name)
 	}
 	w.andIfSet("status = ?", filter.Status)
-	if filter.Status+filter.Agent == "" {
+	w.andIfSet("result = ? AND result <> ''", filter.Result)
+	w.andIfSet("result <> ?", filter.NotResult)
+	if filter.Status+filter.Result+filter.Agent == "" {
 		w.andIfSet("kind = ?", filter.Kind)
 	} else {
 		w.andIfSet("kind || '' = ?", filter.Kind) // so that the narrower filter's index is chosen

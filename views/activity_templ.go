@@ -59,7 +59,7 @@ func charts(days []store.Tally) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = bars("Failed", "failed", days, func(day store.Tally) int64 { return int64(day.Failed) }, wholeNumber).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = bars("Went wrong", "failed", days, func(day store.Tally) int64 { return int64(day.Failed) }, wholeNumber).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -78,7 +78,8 @@ func momentOf(run *agents.Run, e agents.Event) (moment, bool) {
 	case agents.RunStopping:
 		return moment{status: agents.Cancelled, title: "Stopping"}, true
 	case agents.RunEnded:
-		return moment{status: e.Status, title: "Run " + string(e.Status), took: between(run.CreatedAt, e.At)}, true
+		status := shownStatus(run.Run)
+		return moment{status: agents.Status(status), title: "Run " + status, took: between(run.CreatedAt, e.At)}, true
 	}
 	return moment{status: agents.Pending, title: string(e.Type)}, true
 }

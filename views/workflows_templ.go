@@ -213,7 +213,7 @@ func workflowRow(w WorkflowSummary) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, run := range w.Runs {
-			templ_7745c5c3_Err = statusMark(run.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statusMark(shownStatus(run)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

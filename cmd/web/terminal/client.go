@@ -69,6 +69,11 @@ type run struct {
 	Output                    json.RawMessage
 	Steps                     []struct{ ID, Status, Sentence, Error string }
 	Approvals                 []card
+	Kind, Result              string
+	Summary                   struct {
+		Text  string
+		Calls []struct{ Sentence, Fate string }
+	}
 
 	raw json.RawMessage
 }

@@ -94,6 +94,19 @@ func (s *Session) showSteps(r run) {
 	}
 }
 
+// showSummary leaves out what a workflow has done, since that may be thousands of calls.
+func (s *Session) showSummary(r run) {
+	if r.Summary.Text == "" {
+		return
+	}
+	say(s.Progress, "%s\n", r.Summary.Text)
+	for _, call := range r.Summary.Calls {
+		if r.Kind != "workflow" || call.Fate != "done" {
+			say(s.Progress, "  %-8s %s\n", call.Fate, strings.Join(strings.Fields(call.Sentence), " "))
+		}
+	}
+}
+
 func (s *Session) finish(r run) error {
 	switch {
 	case s.JSON:
@@ -103,10 +116,13 @@ func (s *Session) finish(r run) error {
 	case string(r.Output) != "null":
 		say(s.Out, "%s\n", strings.TrimSuffix(tool.Text(r.Output), "\n"))
 	}
-	switch r.Status {
-	case "succeeded":
+	s.showSummary(r)
+	switch {
+	case r.Result == "incomplete":
+		return fmt.Errorf("run %s is incomplete: not every call succeeded; see the page /runs/%[1]s", r.ID)
+	case r.Status == "succeeded":
 		return nil
-	case "waiting":
+	case r.Status == "waiting":
 		return fmt.Errorf("%w: %s", ErrWaiting, strings.TrimPrefix(r.Parked+"; ", "; ")+"see signoff approvals, or the page /runs/"+r.ID)
 	}
 	var reason strings.Builder
