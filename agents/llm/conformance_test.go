@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"signoff/agents/llm"
+	"signoff/agents/llm/anthropic"
 	"signoff/agents/llm/llmtest"
 	"signoff/agents/llm/ollama"
 	"signoff/agents/llm/openai"
@@ -42,14 +43,26 @@ func (p provider) model(t *testing.T, scripted *llmtest.Model, opts ollama.Optio
 	return p.at(t, opts).Model(llmtest.Name)
 }
 
-func eachProvider(t *testing.T, test func(*testing.T, provider)) {
-	t.Run("ollama", func(t *testing.T) {
-		test(t, provider{(*llmtest.Model).Ollama, func(o ollama.Options) (llm.Server, error) { return ollama.New(o) }, ""})
-	})
-	t.Run("openai", func(t *testing.T) {
-		test(t, provider{(*llmtest.Model).OpenAI, func(o openai.Options) (llm.Server, error) { return openai.New(o) }, "/v1"})
-	})
+// apis are by the name that the configuration has for them.
+func apis() map[string]provider {
+	type options = ollama.Options
+	return map[string]provider{
+		"ollama": {(*llmtest.Model).Ollama, func(o options) (llm.Server, error) { return ollama.New(o) }, ""},
+		"openai": {(*llmtest.Model).OpenAI, func(o options) (llm.Server, error) { return openai.New(o) }, "/v1"},
+		"openai-responses": {
+			(*llmtest.Model).Responses, func(o options) (llm.Server, error) { return openai.NewResponses(o) }, "/v1",
+		},
+		"anthropic": {(*llmtest.Model).Anthropic, func(o options) (llm.Server, error) { return anthropic.New(o) }, ""},
+	}
 }
+
+func eachProvider(t *testing.T, test func(*testing.T, provider)) {
+	for name, p := range apis() {
+		t.Run(name, func(t *testing.T) { test(t, p) })
+	}
+}
+
+func isAnthropic(t *testing.T) bool { return strings.HasSuffix(t.Name(), "/anthropic") }
 
 // eachModel also runs test in process, which holds llmtest to the same contract.
 func eachModel(t *testing.T, test func(*testing.T, func(*llmtest.Model) llm.Model)) {
@@ -86,6 +99,7 @@ func TestRequestAndReplyArriveWhole(t *testing.T) {
 	eachModel(t, func(t *testing.T, reach func(*llmtest.Model) llm.Model) {
 		scripted := always(llmtest.Turn{Thinking: "hm", Chunks: []string{"one", " two"}, Calls: calls, Truncated: true})
 		got, err := llm.Collect(t.Context(), reach(scripted), req, nil)
+		got.Echo = nil
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 		}
@@ -182,7 +196,7 @@ func TestListAndInfo(t *testing.T) {
 		if names, err := server.List(t.Context()); err != nil || !slices.Equal(names, []string{"a", "b"}) {
 			t.Errorf("listed %v, %v", names, err)
 		}
-		if info, err := server.Model("a").Info(t.Context()); err != nil || info.Window != 2048 || !info.Tools {
+		if info, err := server.Model("a").Info(t.Context()); err != nil || info.Window != 2048 || !info.Tools || info.Local == isAnthropic(t) {
 			t.Errorf("got %+v, %v", info, err)
 		}
 		_, err := llm.Collect(t.Context(), server.Model("c"), ask("hi"), nil)
@@ -214,7 +228,8 @@ func TestSmallModelsGetRepairsUnlessTheOperatorChose(t *testing.T) {
 				scripted := always(llmtest.Turn{})
 				scripted.Small = small
 				info, err := p.model(t, scripted, ollama.Options{Repairs: chosen}).Info(t.Context())
-				if err != nil || info.Small != small || info.Repairs != *cmp.Or(chosen, &small) {
+				want := small && !isAnthropic(t) // whose list has no sizes
+				if err != nil || info.Small != want || info.Repairs != *cmp.Or(chosen, &want) {
 					t.Errorf("small %t, chosen %v gave %+v, %v", small, chosen, info, err)
 				}
 			}
@@ -230,6 +245,40 @@ func TestParamsAreLaidOverTheRequest(t *testing.T) {
 		_, err := llm.Collect(t.Context(), p.model(t, scripted, ollama.Options{Params: params}), req, nil)
 		if seen := scripted.Requests(); err != nil || seen[0].Exact || seen[0].MaxTokens != 50 {
 			t.Errorf("the model saw %+v, %v", seen, err)
+		}
+	})
+}
+
+func TestCallsAreDraftedBeforeTheReplyEnds(t *testing.T) {
+	const want = `{"name": "find", "arguments": {"name":"Zoë"}` + "\n" + `{"name": "find", "arguments": {"name":"王"}`
+	eachModel(t, func(t *testing.T, reach func(*llmtest.Model) llm.Model) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		scripted := always(llmtest.Turn{Calls: calling.Calls, Drafted: func(ctx context.Context) { <-ctx.Done() }})
+		var draft string
+		reply, _ := llm.Collect(ctx, reach(scripted), job("Finde beide"), func(chunk llm.Chunk) {
+			draft += chunk.Draft
+			if strings.HasSuffix(draft, `王"}`) {
+				cancel()
+			}
+		})
+		if strings.TrimSpace(draft) != want || reply.Calls != nil {
+			t.Errorf("got %q and %+v", draft, reply)
+		}
+	})
+}
+
+func TestExactIsNotForcedOnModelsThatAdviseAgainstIt(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p provider) {
+		for name, want := range map[string]bool{
+			"qwen3:8b": false, "Qwen/Qwen3-Coder-30B": false, "gemini-3-pro": false, "deepseek-r1": false,
+			"qwen2.5:3b": true, "llama3.1:8b": true, "smollm3:3b": true,
+		} {
+			scripted := always(llmtest.Turn{})
+			_, err := llm.Collect(t.Context(), p.at(t, ollama.Options{URL: p.serve(scripted, t)}).Model(name), job("hi"), nil)
+			if seen := scripted.Requests(); err != nil || seen[0].Exact != want {
+				t.Errorf("%s saw %+v, %v", name, seen, err)
+			}
 		}
 	})
 }

@@ -24,6 +24,12 @@ func listen(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
+// keyOf reads a key from where the request's API has it.
+func keyOf(r *http.Request) string {
+	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), "Bearer ")
+	return bearer + r.Header.Get("X-Api-Key")
+}
+
 func TestLeavingTheLoopClosesTheConnectionAndFreesTheSlot(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		turn, closed := stallAfter("so far")
@@ -100,17 +106,17 @@ func TestKeyIsReadForEachRequestAndMasked(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		seen := make(chan string, 2)
 		url := listen(t, func(w http.ResponseWriter, r *http.Request) {
-			seen <- r.Header.Get("Authorization")
-			http.Error(w, "refused "+r.Header.Get("Authorization"), http.StatusUnauthorized)
+			seen <- keyOf(r)
+			http.Error(w, "refused "+keyOf(r), http.StatusUnauthorized)
 		})
 		var key string
 		server := p.at(t, ollama.Options{URL: url, Key: func() (string, error) { return key + "\n", nil }})
 		for _, key = range []string{"sk-first", "sk-second"} {
 			_, err := llm.Collect(t.Context(), server.Model("m"), ask("hi"), nil)
-			if got := <-seen; got != "Bearer "+key {
+			if got := <-seen; got != key {
 				t.Errorf("the server got %q", got)
 			}
-			if text := fmt.Sprint(err); !strings.Contains(text, "refused Bearer [key]. Check the server's key") {
+			if text := fmt.Sprint(err); !strings.Contains(text, "refused [key]. Check the server's key") {
 				t.Errorf("got %s", text)
 			}
 		}
@@ -126,7 +132,7 @@ func TestKeyIsReadForEachRequestAndMasked(t *testing.T) {
 func TestKeyDoesNotFollowARedirect(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		other := listen(t, func(w http.ResponseWriter, r *http.Request) {
-			if key := r.Header.Get("Authorization"); key != "" {
+			if key := keyOf(r); key != "" {
 				t.Errorf("another origin got %q", key)
 			}
 			http.NotFound(w, r)

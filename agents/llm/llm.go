@@ -60,7 +60,8 @@ type Tool struct {
 type Request struct {
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
-	// Format is a JSON Schema that constrains the reply's text.
+	// Format is a JSON Schema that constrains the reply's text. Tools beside it only keep the cached prefix.
+	// A server may refuse it and be asked in words, so check the reply.
 	Format json.RawMessage `json:"format,omitempty"`
 	// MaxTokens caps the reply; zero leaves it to the window.
 	MaxTokens int `json:"max_tokens,omitempty"`
@@ -95,6 +96,8 @@ type End struct {
 type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
+	// Cached is the part of Input that came from the server's prompt cache, where it tells.
+	Cached int `json:"cached,omitempty"`
 }
 
 // Info is what a model can do.

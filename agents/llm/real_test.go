@@ -25,8 +25,20 @@ func TestRealModel(t *testing.T) {
 			t.Errorf("an absent model gave %v", err)
 		}
 
-		conforms(t, server.Model(name))
+		if !isAnthropic(t) { // Ollama ignores a format in that API
+			conforms(t, server.Model(name))
+		}
+		takesAResult(t, server.Model(name))
 	})
+}
+
+func takesAResult(t *testing.T, model llm.Model) {
+	req := answered(job("Find Zoë."), llm.Reply{End: llm.End{Calls: calling.Calls[:1]}})
+	req.MaxTokens = 32
+	reply, err := llm.Collect(t.Context(), model, req, nil)
+	if err != nil || reply.Usage.Input == 0 || reply.Usage.Output == 0 {
+		t.Errorf("after a result it gave %+v, %v", reply, err)
+	}
 }
 
 func conforms(t *testing.T, model llm.Model) {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"signoff/agents/llm"
+	"signoff/agents/llm/anthropic"
 	"signoff/agents/llm/ollama"
 	"signoff/agents/llm/openai"
 	"signoff/agents/llm/pool"
@@ -31,8 +32,10 @@ type modelClient struct {
 
 func (m *modelServers) update(c *config.Config, defaultModel string) (map[string]llm.Server, error) {
 	entries := []config.Model{{Name: config.APIOllama, API: config.APIOllama}}
-	if wantsOpenAI(c, defaultModel) {
-		entries = append(entries, config.Model{Name: config.APIOpenAI, API: config.APIOpenAI})
+	for _, hosted := range []string{config.APIOpenAI, config.APIAnthropic} {
+		if isWanted(hosted, c, defaultModel) {
+			entries = append(entries, config.Model{Name: hosted, API: hosted})
+		}
 	}
 	m.secrets.Store(c.Secrets)
 	byName := map[string]llm.Server{}
@@ -58,11 +61,12 @@ func (m *modelServers) update(c *config.Config, defaultModel string) (map[string
 	return byName, nil
 }
 
-// wantsOpenAI keeps Signoff from contacting OpenAI unless somebody asked for it.
-func wantsOpenAI(c *config.Config, defaultModel string) bool {
-	onOpenAI := func(model string) bool { return strings.HasPrefix(model, config.APIOpenAI+":") }
-	return os.Getenv("OPENAI_API_KEY") != "" || os.Getenv("OPENAI_BASE_URL") != "" || onOpenAI(defaultModel) ||
-		slices.ContainsFunc(c.Agents, func(agent *spec.Agent) bool { return slices.ContainsFunc(agent.Models(), onOpenAI) })
+// isWanted keeps Signoff from contacting a hosted provider unless somebody asked for it.
+func isWanted(server string, c *config.Config, defaultModel string) bool {
+	isOn := func(model string) bool { return strings.HasPrefix(model, server+":") }
+	prefix := strings.ToUpper(server)
+	return os.Getenv(prefix+"_API_KEY") != "" || os.Getenv(prefix+"_BASE_URL") != "" || isOn(defaultModel) ||
+		slices.ContainsFunc(c.Agents, func(agent *spec.Agent) bool { return slices.ContainsFunc(agent.Models(), isOn) })
 }
 
 func (m *modelServers) client(entry config.Model) (llm.Server, error) {
@@ -81,8 +85,14 @@ func (m *modelServers) client(entry config.Model) (llm.Server, error) {
 	if entry.Key != "" {
 		options.Key = func() (string, error) { return m.secrets.Load().Expand(entry.Key) }
 	}
-	if entry.API == config.APIOpenAI {
+	switch entry.API {
+	case config.APIOpenAI:
 		return openai.New(options)
+	case config.APIResponses:
+		return openai.NewResponses(options)
+	case config.APIAnthropic:
+		return anthropic.New(options)
+	default:
+		return ollama.New(options)
 	}
-	return ollama.New(options)
 }

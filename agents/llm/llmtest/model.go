@@ -33,6 +33,7 @@ type Model struct {
 
 	mu        sync.Mutex
 	requests  []llm.Request
+	refusals  []string
 	installed []string
 	loaded    []string
 	anyName   bool
@@ -45,6 +46,9 @@ func New(script Script) *Model {
 
 // Requests returns the requests that reached the script, oldest first.
 func (m *Model) Requests() []llm.Request { return snapshot(m, &m.requests) }
+
+// Refusals returns the messages of the failures that a Provider has answered with, oldest first.
+func (m *Model) Refusals() []string { return snapshot(m, &m.refusals) }
 
 // Preloaded names the models that were preloaded through Ollama's API.
 func (m *Model) Preloaded() []string { return snapshot(m, &m.loaded) }

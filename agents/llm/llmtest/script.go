@@ -1,5 +1,5 @@
 // Package llmtest has scripted models for tests. A script answers in process,
-// or over a socket in the wire format of Ollama or OpenAI.
+// or over a socket in the wire format of Ollama, OpenAI or Anthropic.
 package llmtest
 
 import (

@@ -19,6 +19,7 @@ type wireRequest struct {
 	Model    string
 	Messages []struct {
 		Role, Content, Thinking string
+		ReasoningContent        string `json:"reasoning_content"`
 		ToolName                string `json:"tool_name"`
 		ToolCallID              string `json:"tool_call_id"`
 		ToolCalls               []struct {
@@ -27,6 +28,11 @@ type wireRequest struct {
 				Name      string
 				Arguments json.RawMessage
 			}
+			ExtraContent struct {
+				Google struct {
+					Signature string `json:"thought_signature"`
+				}
+			} `json:"extra_content"`
 		} `json:"tool_calls"`
 	}
 	Tools []struct {
@@ -44,28 +50,34 @@ type wireRequest struct {
 	}
 
 	Temperature         *float64
-	MaxTokens           int `json:"max_tokens"`
-	MaxCompletionTokens int `json:"max_completion_tokens"`
+	MaxTokens           int             `json:"max_tokens"`
+	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	ReasoningEffort     string          `json:"reasoning_effort"`
+	StreamOptions       json.RawMessage `json:"stream_options"`
 	ResponseFormat      struct {
-		JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
+		Type       string
+		JSONSchema struct {
+			Schema json.RawMessage
+			Strict bool
+		} `json:"json_schema"`
 	} `json:"response_format"`
 }
 
+func isZero(temperature *float64) bool { return temperature != nil && *temperature == 0 }
+
 func (w wireRequest) request() llm.Request {
-	zero := func(temperature *float64) bool { return temperature != nil && *temperature == 0 }
 	req := llm.Request{
 		Format:    append(w.Format, w.ResponseFormat.JSONSchema.Schema...),
 		MaxTokens: max(w.Options.NumPredict, w.MaxTokens, w.MaxCompletionTokens),
-		Exact:     zero(w.Temperature) || zero(w.Options.Temperature),
+		Exact:     isZero(w.Temperature) || isZero(w.Options.Temperature),
 	}
 	for _, tool := range w.Tools {
 		req.Tools = append(req.Tools, llm.Tool{Name: tool.Function.Name, Description: tool.Function.Description, Params: tool.Function.Parameters})
 	}
-	toolOf := map[string]string{}
 	for _, m := range w.Messages {
-		message := llm.Message{Role: llm.Role(m.Role), Text: m.Content, Thinking: m.Thinking, CallID: m.ToolCallID, Tool: m.ToolName}
-		if message.Tool == "" && m.ToolCallID != "" {
-			message.Tool = toolOf[m.ToolCallID]
+		message := llm.Message{
+			Role: llm.Role(m.Role), Text: m.Content, Thinking: m.Thinking + m.ReasoningContent,
+			CallID: m.ToolCallID, Tool: m.ToolName,
 		}
 		for _, call := range m.ToolCalls {
 			args := call.Function.Arguments
@@ -73,11 +85,11 @@ func (w wireRequest) request() llm.Request {
 			if json.Unmarshal(args, &quoted) == nil {
 				args = json.RawMessage(quoted)
 			}
-			toolOf[call.ID] = call.Function.Name
 			message.Calls = append(message.Calls, llm.Call{ID: call.ID, Name: call.Function.Name, Args: args})
 		}
 		req.Messages = append(req.Messages, message)
 	}
+	nameResults(req.Messages)
 	return req
 }
 
@@ -94,9 +106,9 @@ func serve(t testing.TB, mux *http.ServeMux) string {
 
 // decoded reads the body to its end, since only then does net/http notice a
 // client that leaves.
-func decoded(handle func(http.ResponseWriter, *http.Request, wireRequest)) http.HandlerFunc {
+func decoded[T any](handle func(http.ResponseWriter, *http.Request, T)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var req wireRequest
+		var req T
 		body, err := io.ReadAll(r.Body)
 		if err == nil {
 			err = json.Unmarshal(body, &req)
@@ -109,14 +121,14 @@ func decoded(handle func(http.ResponseWriter, *http.Request, wireRequest)) http.
 	}
 }
 
-func respond(w http.ResponseWriter, status int, body object) {
+func respond(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	push(w, "", body, "")
 }
 
 // push sends one framed record at once, and reports whether it went out.
-func push(w http.ResponseWriter, before string, record object, after string) bool {
+func push(w http.ResponseWriter, before string, record any, after string) bool {
 	data, err := json.Marshal(record)
 	if err == nil {
 		_, err = io.WriteString(w, before+string(data)+after)

@@ -27,7 +27,7 @@ func chatRequest(name string, model traits, req llm.Request) (*api.ChatRequest, 
 		Truncate: new(false),
 		Shift:    new(false),
 	}
-	if req.Exact {
+	if req.Exact && !model.mustSample {
 		chat.Options["temperature"] = 0
 	}
 	if limit := req.MaxTokens; limit > 0 {

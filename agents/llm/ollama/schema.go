@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/ollama/ollama/api"
+
+	rewrite "signoff/agents/llm/internal/schema"
 )
 
 // maxInlined bounds the growth of a schema whose definitions use each other many times.
@@ -63,7 +65,7 @@ func (n *narrower) property(schema json.RawMessage, open []string) api.ToolPrope
 func (n *narrower) gather(property *api.ToolProperty, merged keywords, schema json.RawMessage, open []string) {
 	own := read[keywords](schema)
 	if ref := read[string](own["$ref"]); strings.HasPrefix(ref, "#") {
-		target := n.resolve(ref)
+		target := rewrite.Resolve(n.root, ref)
 		if slices.Contains(open, ref) || n.inlined >= maxInlined {
 			merged["type"] = read[keywords](target)["type"]
 		} else {
@@ -89,15 +91,6 @@ func (n *narrower) gather(property *api.ToolProperty, merged keywords, schema js
 		}
 		property.Properties.Set(field.Key, n.property(field.Value, open))
 	}
-}
-
-// resolve follows a JSON Pointer such as #/$defs/address.
-func (n *narrower) resolve(ref string) json.RawMessage {
-	target, unescape := n.root, strings.NewReplacer("~1", "/", "~0", "~")
-	for _, key := range strings.Split(ref, "/")[1:] {
-		target = read[keywords](target)[unescape.Replace(key)]
-	}
-	return target
 }
 
 // describe appends to the description the constraints that Ollama would drop.

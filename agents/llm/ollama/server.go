@@ -2,12 +2,10 @@
 package ollama
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 	"sync"
 
 	"github.com/ollama/ollama/api"
@@ -19,9 +17,10 @@ import (
 
 const defaultWindow = 8192
 
-// Options has the fields URL, Key, Window, Concurrency, Silence, Repairs and Params. An
-// empty URL means OLLAMA_HOST, as Ollama reads it. Window defaults to 8192, and is capped
-// at the length that each model was trained on.
+// Options has the fields URL, Key, Window, Concurrency, Silence, Repairs and Params.
+// An empty URL means OLLAMA_HOST, as Ollama reads it. Key defaults to OLLAMA_API_KEY at
+// ollama.com. Window is capped at the length that each model was trained on, and
+// defaults to that for a cloud model and to 8192 for any other.
 type Options = remote.Options
 
 // Server is one Ollama server: an llm.Server and an llm.Installer.
@@ -39,6 +38,9 @@ func New(opts Options) (*Server, error) {
 	if opts.URL == "" {
 		opts.URL = envconfig.ConnectableHost().String()
 	}
+	if opts.Key == nil {
+		opts.Key = cloudKey(opts.URL)
+	}
 	link, err := remote.New(opts, map[error]string{
 		llm.ErrUnreachable: "Start Ollama with `ollama serve`, or correct its address (OLLAMA_HOST)",
 		llm.ErrNoModel:     "Download it with `ollama pull`, or choose another model",
@@ -49,20 +51,7 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := api.NewClient(link.Base, &http.Client{Transport: refusals{link}})
-	return &Server{link: link, client: client, window: cmp.Or(opts.Window, defaultWindow)}, nil
-}
-
-// refusals makes an error of every failed response. Ollama's client takes one
-// with an empty body for a success.
-type refusals struct{ http.RoundTripper }
-
-func (r refusals) RoundTrip(req *http.Request) (*http.Response, error) {
-	res, err := r.RoundTripper.RoundTrip(req)
-	if err == nil && res.StatusCode >= http.StatusBadRequest {
-		return nil, remote.ReadRefusal(res)
-	}
-	return res, err
+	return &Server{link: link, client: newClient(link, opts.Key != nil), window: opts.Window}, nil
 }
 
 // Address implements llm.Server.

@@ -1,6 +1,7 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -11,21 +12,17 @@ import (
 	"github.com/ollama/ollama/types/model"
 
 	"signoff/agents/llm"
+	"signoff/agents/llm/internal/remote"
 )
 
-const cloudHost = "ollama.com"
-
-var (
-	cloudTag = regexp.MustCompile(`(?i):([^/]*-)?cloud$`)
-	// sizeLabel matches 361.82M, 8.0B and a plain count.
-	sizeLabel = regexp.MustCompile(`^([\d.]+)([KMBT]?)$`)
-)
+// sizeLabel matches 361.82M, 8.0B and a plain count.
+var sizeLabel = regexp.MustCompile(`^([\d.]+)([KMBT]?)$`)
 
 // traits is what /api/show tells about a model.
 type traits struct {
 	llm.Info
-	chats, thinks bool
-	digest        string
+	chats, thinks, mustSample bool
+	digest                    string
 }
 
 // show asks about a model once, and again when it is seen with a new digest.
@@ -46,9 +43,13 @@ func (s *Server) show(ctx context.Context, name, digest string) (traits, error) 
 	}
 	found.Tools = slices.Contains(shown.Capabilities, model.CapabilityTools)
 	found.Local = shown.RemoteHost == "" && !cloudTag.MatchString(name) && s.link.Base.Hostname() != cloudHost
-	found.Window = s.window
-	trained, _ := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64)
-	if trained > 0 {
+	architecture := fmt.Sprint(shown.ModelInfo["general.architecture"])
+	found.mustSample = remote.MustSample(name) || remote.MustSample(architecture)
+	found.Window = cmp.Or(s.window, defaultWindow)
+	if trained, _ := shown.ModelInfo[architecture+".context_length"].(float64); trained > 0 {
+		if !found.Local { // the window takes none of the operator's memory
+			found.Window = cmp.Or(s.window, int(trained))
+		}
 		found.Window = min(found.Window, int(trained))
 	}
 	s.traits.Store(name, found)

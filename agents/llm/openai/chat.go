@@ -2,99 +2,99 @@ package openai
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"iter"
-	"net/http"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
+	"encoding/json"
 
 	"signoff/agents/llm"
-	"signoff/agents/llm/internal/remote"
+	"signoff/agents/llm/internal/provider"
+	"signoff/agents/llm/internal/schema"
 )
 
-type chatModel struct {
-	server *Server
-	name   string
+var (
+	usage     = provider.Feature{Name: "stream_options", Refusal: `stream_options`}
+	maxTokens = provider.Feature{
+		Name:    "max_tokens",
+		Refusal: `max_completion_tokens|(support|unknown|unrecognized).*max_tokens|max_tokens.*(not |deprecated)`,
+	}
+	toolChoice = provider.Feature{Name: "tool_choice", Refusal: `tool.choice`}
+	// OpenAI's models from gpt-5.6 on reason by default, and cannot while they have tools.
+	reasoningWithTools = provider.Feature{Name: "reasoning with tools", Refusal: `tools with reasoning_effort`}
+	// Gemini, up to 2.5.
+	formatWithTools = provider.Feature{
+		Name:    "a format with tools",
+		Refusal: `function calling with a response|(response.format|json mode).*(with|and) (tool|function)`,
+	}
+	// Anthropic.
+	looseFormat = provider.Feature{Name: "a format that is not strict", Refusal: `json_schema\.strict`}
+	jsonMode    = provider.Feature{Name: "json_object", Refusal: `response.format|json_object|json mode`}
+	// Some of OpenAI's models have tools, or anything at all, only in the Responses API.
+	chatCompletions = provider.Feature{Name: "chat completions", Refusal: `v1/responses|reasoning_effort`}
+)
+
+// chatExchange puts a request to the chat completions API.
+func chatExchange(ctx context.Context, a *provider.Attempt, req llm.Request) provider.Exchange {
+	if a.Refuses(chatCompletions) {
+		return responsesExchange(ctx, a, req)
+	}
+	body := object{"model": a.Model(), "stream": true}
+	if a.Use(usage) {
+		body["stream_options"] = object{"include_usage": true}
+	}
+	if a.Greedy(req) {
+		body["temperature"] = 0
+	}
+	if limit := a.Limit(req); limit > 0 {
+		// The older spelling goes first: a server that lacks the newer one ignores it silently.
+		if a.Use(maxTokens) {
+			body["max_tokens"] = limit
+		} else {
+			body["max_completion_tokens"] = limit
+		}
+	}
+	if len(req.Tools) > 0 && (len(req.Format) == 0 || a.Use(formatWithTools)) {
+		addChatTools(a, body, req)
+	}
+	if len(req.Format) > 0 && !addChatFormat(a, body, req.Format) {
+		req.Messages = provider.AskForFormat(req.Messages, req.Format)
+	}
+	body["messages"] = chatMessages(a, req.Messages)
+	if !a.HasParams() { // the operator wrote them for this API
+		a.Use(chatCompletions)
+	}
+	reply := &chatReply{attempt: a, atIndex: map[int]*partialCall{}}
+	return provider.Exchange{Path: "chat/completions", Body: body, Read: reader(reply)}
 }
 
-// refusedField is a field of a request that a model has turned down.
-type refusedField struct{ model, field string }
-
-func (m *chatModel) refuses(field string) bool {
-	_, refused := m.server.refused.Load(refusedField{m.name, field})
-	return refused
-}
-
-// Info reports tools until the server has refused them, since the API does not tell.
-func (m *chatModel) Info(ctx context.Context) (llm.Info, error) {
-	info, err := m.server.describe(ctx, m.name)
-	info.Tools = !m.refuses("tools")
-	return info, err
-}
-
-func (m *chatModel) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Chunk, error] {
-	return m.server.link.Reply(ctx, m.name, func(ctx context.Context, emit func(llm.Chunk) error) (*llm.End, error) {
-		res, err := m.open(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = res.Body.Close() }()
-
-		// The SDK's own stream takes "error": null for a failure.
-		var reply accumulator
-		events := ssestream.NewDecoder(res)
-		for events.Next() && !isDone(events.Event().Data) {
-			chunk, err := reply.add(events.Event().Data)
-			if err == nil {
-				err = emit(chunk)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		if reply.finish == "" && events.Err() != nil {
-			return nil, fmt.Errorf("%w: %w", llm.ErrCutOff, events.Err())
-		}
-		return reply.end(m.origin())
-	})
-}
-
-// open starts a reply. When the model refuses an optional field, it asks again
-// without, and remembers.
-func (m *chatModel) open(ctx context.Context, req llm.Request) (*http.Response, error) {
-	for {
-		body := m.body(req)
-		encoded, err := m.server.link.Encode(body)
-		if err != nil {
-			return nil, err
-		}
-		res, err := m.server.request(ctx, http.MethodPost, "chat/completions", encoded)
-		if err == nil {
-			return res, nil
-		}
-		if errors.Is(err, llm.ErrNoTools) {
-			m.server.refused.Store(refusedField{m.name, "tools"}, true)
-		}
-		field := blamed(err, body)
-		if field == "" {
-			return nil, err
-		}
-		m.server.refused.Store(refusedField{m.name, field}, true)
+func addChatTools(a *provider.Attempt, body object, req llm.Request) {
+	var tools []object
+	for _, tool := range a.Tools(req) {
+		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.Params}
+		tools = append(tools, object{"type": "function", "function": function})
+	}
+	if tools == nil {
+		return
+	}
+	body["tools"] = tools
+	if !a.Use(reasoningWithTools) {
+		body["reasoning_effort"] = "none"
+	}
+	if len(req.Format) > 0 && a.Use(toolChoice) {
+		body["tool_choice"] = "none"
 	}
 }
 
-// blamed names the optional field of body that err objects to, if any.
-func blamed(err error, body object) string {
-	var refusal *remote.Refusal
-	if !errors.As(err, &refusal) || (refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusUnprocessableEntity) ||
-		!refusal.Says(`support|unknown|unrecognized|not permitted|not allowed|deprecated`) {
-		return ""
+// addChatFormat asks for as much of a format as the server takes, and reports whether that is its schema.
+func addChatFormat(a *provider.Attempt, body object, format json.RawMessage) bool {
+	// OpenAI's strict mode would refuse any schema with an optional property.
+	described := object{"name": "reply", "schema": format}
+	if !a.Use(looseFormat) {
+		described["strict"], described["schema"] = true, schema.Strict(format)
 	}
-	for _, field := range []string{"max_tokens", "temperature", "stream_options"} {
-		if _, sent := body[field]; sent && refusal.Says(field) {
-			return field
-		}
+	if a.Constrain(format) {
+		body["response_format"] = object{"type": "json_schema", "json_schema": described}
+		return true
 	}
-	return ""
+	if schema.OfObject(format) && a.Use(jsonMode) {
+		body["response_format"] = object{"type": "json_object"}
+	}
+	return false
 }

@@ -165,7 +165,14 @@ func TestWindow(t *testing.T) {
 		{`{"data":[{"id":"m","context_length":32000}]}`, 0, 32000},
 		{`{"data":[{"id":"m","context_length":32000}]}`, 1000, 1000},
 		{`{"data":[{"id":"m:latest","owned_by":"library"}]}`, 0, 4096},
-		{`not here`, 0, 8192},
+		{`{"data":[{"id":"m","owned_by":"organization_owner"}]}`, 0, 8192},
+		{`{"data":[{"id":"m","context_window":32000},{"id":"n","context_window":"long"}]}`, 0, 32000},
+		{`{"data":[{"id":"models/m","inputTokenLimit":32000}]}`, 0, 32000},
+		{`{"data":[{"id":"m-20251001","max_input_tokens":32000}]}`, 0, 32000},
+		{`{"data":[{"id":"a.gguf","owned_by":"llamacpp","meta":{"n_ctx":512}}]}`, 0, 512},
+		{`[{"id":"m","max_context_length":32000}]`, 0, 32000},
+		{`not here`, 1000, 1000},
+		{`not here`, 0, 128_000},
 	} {
 		url := listen(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")

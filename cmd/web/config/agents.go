@@ -85,9 +85,9 @@ func (c *Config) checkNames(agent *spec.Agent, trusted bool) []spec.Problem {
 	}
 	for _, model := range agent.Models() {
 		server, _, _ := strings.Cut(model, ":")
-		servers := []string{APIOllama, APIOpenAI}
+		servers := slices.Clone(builtInServers)
 		for _, model := range c.Models {
-			if !isAPI(model.Name) {
+			if !slices.Contains(servers, model.Name) {
 				servers = append(servers, model.Name)
 			}
 		}

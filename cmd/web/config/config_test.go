@@ -117,6 +117,18 @@ policy:
 	}
 }
 
+func TestHostedServersNeedNoURLAndTheNameAnthropicIsFree(t *testing.T) {
+	for _, entry := range []string{
+		"claude: {api: anthropic}", "anthropic: {concurrency: 8}", "gpt: {api: openai-responses}",
+		"openai: {api: openai-responses}", "anthropic: {api: openai, url: 'http://127.0.0.1/v1'}", "anthropic: {pool: [ollama]}",
+	} {
+		f := setUp(t, map[string]string{configFile: "models:\n  " + entry})
+		if c := f.load(f.loader()); c.Problems != nil {
+			t.Errorf("%s gave %v", entry, c.Problems)
+		}
+	}
+}
+
 func TestOnlyANamedFileMustExist(t *testing.T) {
 	f := setUp(t, nil)
 	if c := f.load(f.loader()); c.Problems != nil || agentsOf(c) != "assistant=built-in" {
@@ -151,6 +163,8 @@ func TestProblemsInTheConfiguration(t *testing.T) {
 		"models:\n  ollama: {params: {stream: false}}":              ":2: params: Signoff sets stream itself",
 		"models:\n  ollama: {params: {options: {num_ctx: 9}}}":      ":2: params: set the window with context",
 		"models:\n  ollama: {params: low}":                          ":2: params must be a mapping",
+		"models:\n  openai: {api: anthropic}":                       ":2: openai is the built-in server",
+		"models:\n  a: {api: anthropic, url: nowhere}":              ":2: server a: url must",
 		"models:\n  ollama: {concurrency: 0}":                       ":2: concurrency must be a whole number",
 		"models:\n  openai:\n    key: ${{ secrets.a }}":             `:3: key: there is no secret "a"`,
 	} {

@@ -10,22 +10,27 @@ import (
 	"signoff/agents/spec"
 )
 
-// The APIs, which are also the names of the built-in servers.
+// The APIs.
 const (
-	APIOllama = "ollama"
-	APIOpenAI = "openai"
+	APIOllama    = "ollama"
+	APIOpenAI    = "openai"
+	APIResponses = "openai-responses"
+	APIAnthropic = "anthropic"
+)
+
+var (
+	apis = []string{APIOllama, APIOpenAI, APIResponses, APIAnthropic}
+	// builtInServers are named after their APIs.
+	builtInServers = []string{APIOllama, APIOpenAI, APIAnthropic}
 )
 
 var serverName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
-func isAPI(name string) bool { return name == APIOllama || name == APIOpenAI }
-
-// Model is an entry under models: a server. One named ollama or openai tunes the
-// built-in server. Its zero values mean the default.
+// Model is an entry under models: a server. One named ollama, openai or anthropic
+// tunes the built-in server. Its zero values mean the default.
 type Model struct {
 	Name string
-	// API is ollama or openai.
-	API string
+	API  string
 	// URL and Key are as written: pass them through Secrets.Expand at the moment of use.
 	URL, Key string
 	// Context is the window in tokens, and Concurrency the most requests at once.
@@ -34,6 +39,15 @@ type Model struct {
 	Repairs *bool
 	// Params go into each request as they are.
 	Params map[string]any
+}
+
+func (m Model) isBuiltIn() bool {
+	return m.API == m.Name || m.Name == APIOpenAI && m.API == APIResponses
+}
+
+// hasDefaultURL is false for the APIs of many servers, where a forgotten url would send a key to the wrong one.
+func (m Model) hasDefaultURL() bool {
+	return m.isBuiltIn() || m.API == APIResponses || m.API == APIAnthropic
 }
 
 func readModels(c *Config, section *spec.Node) {
@@ -54,19 +68,18 @@ func readModels(c *Config, section *spec.Node) {
 		if repairs := fields["repairs"]; repairs != nil {
 			m.Repairs = new(repairs.Bool())
 		}
-		builtIn := isAPI(m.Name)
-		if builtIn {
+		if slices.Contains(builtInServers, m.Name) {
 			m.API = cmp.Or(m.API, m.Name)
 		}
 		api, address := cmp.Or(fields["api"], entry), cmp.Or(fields["url"], entry)
 		switch {
 		case !serverName.MatchString(m.Name):
 			entry.Errorf("server name %q: use letters, digits, _ or -", m.Name)
-		case !isAPI(m.API):
-			api.Errorf("server %s: api must be ollama or openai", m.Name)
-		case builtIn && m.API != m.Name:
+		case !slices.Contains(apis, m.API):
+			api.Errorf("server %s: api must be one of %s", m.Name, strings.Join(apis, ", "))
+		case (m.Name == APIOllama || m.Name == APIOpenAI) && !m.isBuiltIn():
 			api.Errorf("%s is the built-in server, whose api is %[1]s; give this server another name", m.Name)
-		case (m.URL != "" || !builtIn) && !isServerURL(m.URL):
+		case (m.URL != "" || !m.hasDefaultURL()) && !isServerURL(m.URL):
 			address.Errorf("server %s: url must start with http:// or https:// and name a host", m.Name)
 		}
 		if err := c.Secrets.Check(m.URL); err != nil {
@@ -116,7 +129,7 @@ func readPool(c *Config, entry *spec.Node, servers []string) {
 	list := entry.Fields("pool")["pool"]
 	members := list.Texts()
 	switch {
-	case !serverName.MatchString(entry.Key) || isAPI(entry.Key):
+	case !serverName.MatchString(entry.Key) || entry.Key == APIOllama || entry.Key == APIOpenAI:
 		entry.Errorf("pool name %q: use letters, digits, _ or -, and neither ollama nor openai", entry.Key)
 	case len(members) == 0:
 		entry.Errorf("pool %s is empty: list the names of its servers", entry.Key)

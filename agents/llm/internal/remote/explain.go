@@ -12,6 +12,9 @@ import (
 	"signoff/agents/llm"
 )
 
+// statusOverloaded is Anthropic's.
+const statusOverloaded = 529
+
 // silenceError is how long a server sent nothing.
 type silenceError time.Duration
 
@@ -63,11 +66,13 @@ func (l *Link) explain(model, key string, err error) error {
 		remedy = "Try again, or choose a smaller model"
 	} else if errors.As(err, &refusal) && refusal.Says(`requires more system memory|out of memory|(unable|failed) to allocate|insufficient memory`) {
 		remedy = "Choose a smaller model, give the server a smaller window, or free some of its memory"
+	} else if refusal != nil && refusal.Says(`v1/responses`) {
+		remedy = "Set api: openai-responses for this server"
 	} else if refusal != nil {
 		switch refusal.Status {
 		case http.StatusUnauthorized, http.StatusForbidden:
 			remedy = "Check the server's key"
-		case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		case http.StatusTooManyRequests, http.StatusServiceUnavailable, statusOverloaded:
 			remedy = "The server is busy or over its quota; try again later"
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -27,7 +26,7 @@ const (
 type Options struct {
 	// URL is the server's base URL. Empty means the provider's environment variables.
 	URL string
-	// Key gives the bearer token. It is called for each request.
+	// Key gives the API key. It is called for each request.
 	Key func() (string, error)
 	// Window is the context size in tokens.
 	Window int
@@ -181,17 +180,4 @@ func (l *Link) resolveKey() (string, error) {
 		return "", fmt.Errorf("cannot read its key: %w", err)
 	}
 	return strings.TrimSpace(key), nil
-}
-
-type keyInContext struct{}
-
-// RoundTrip implements http.RoundTripper. It adds the key, except to a request
-// that was redirected to another origin.
-func (l *Link) RoundTrip(req *http.Request) (*http.Response, error) {
-	key, _ := req.Context().Value(keyInContext{}).(string)
-	if key != "" && req.URL.Scheme == l.Base.Scheme && req.URL.Host == l.Base.Host {
-		req = req.Clone(req.Context())
-		req.Header.Set("Authorization", "Bearer "+key)
-	}
-	return http.DefaultTransport.RoundTrip(req)
 }

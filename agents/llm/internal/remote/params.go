@@ -10,8 +10,8 @@ import (
 // would lose the order of their properties.
 type Object = map[string]any
 
-// Encode gives body as JSON, with the operator's params laid over it.
-func (l *Link) Encode(body Object) ([]byte, error) {
+// encode gives body as JSON, with the operator's params laid over it.
+func (l *Link) encode(body Object) ([]byte, error) {
 	encoded, err := json.Marshal(merge(body, l.Params))
 	if err != nil {
 		return nil, fmt.Errorf("a schema in the request is not JSON: %w", err)

@@ -33,12 +33,21 @@ func ErrorText(record []byte) string {
 	if json.Unmarshal(record, &text) == nil {
 		return text
 	}
+	var list []json.RawMessage
+	if json.Unmarshal(record, &list) == nil && len(list) > 0 {
+		return ErrorText(list[0])
+	}
 	var nested struct {
 		Error   json.RawMessage
 		Message string
+		// Metadata is where OpenRouter passes on its provider's words.
+		Metadata struct{ Raw json.RawMessage }
 	}
 	if json.Unmarshal(record, &nested) == nil && nested.Message == "" && nested.Error != nil {
 		return ErrorText(nested.Error)
+	}
+	if nested.Metadata.Raw != nil {
+		return nested.Message + ": " + ErrorText(nested.Metadata.Raw)
 	}
 	return cmp.Or(nested.Message, string(record))
 }
@@ -55,7 +64,8 @@ func (r *Refusal) Error() string {
 // share no error codes, so it goes by their wording.
 func (r *Refusal) Unwrap() error {
 	switch {
-	case r.Says(`context[ _](length|size|window)|maximum context|prompt is too long`):
+	case r.Says(`context[ _](length|size|window|limit)|maximum context|(prompt|input) is too long`),
+		r.Says(`model token limit|input token count.*exceeds|reduce the length of the messages`):
 		return llm.ErrContextFull
 	case r.Says(`not support tools|support tool use|enable-auto-tool-choice|tools param requires`):
 		return llm.ErrNoTools
