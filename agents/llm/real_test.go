@@ -3,6 +3,7 @@ package llm_test
 import (
 	"encoding/json"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +26,11 @@ func TestRealModel(t *testing.T) {
 			t.Errorf("an absent model gave %v", err)
 		}
 
-		if !isAnthropic(t) { // Ollama ignores a format in that API
+		switch path.Base(t.Name()) {
+		case "anthropic": // Ollama takes no format in that API
+		case "openai-responses": // whose limits start at 16 tokens
+			answersByFormat(t, server.Model(name))
+		default:
 			conforms(t, server.Model(name))
 		}
 		takesAResult(t, server.Model(name))
@@ -41,7 +46,7 @@ func takesAResult(t *testing.T, model llm.Model) {
 	}
 }
 
-func conforms(t *testing.T, model llm.Model) {
+func answersByFormat(t *testing.T, model llm.Model) llm.Request {
 	req := ask("Pick a colour.")
 	req.Format, req.MaxTokens = json.RawMessage(`{"type":"object","properties":{"colour":{"enum":["red","blue"]}},"required":["colour"],"additionalProperties":false}`), 64
 	reply, err := llm.Collect(t.Context(), model, req, nil)
@@ -49,9 +54,13 @@ func conforms(t *testing.T, model llm.Model) {
 	if err != nil || json.Unmarshal([]byte(reply.Text), &answer) != nil || (answer.Colour != "red" && answer.Colour != "blue") {
 		t.Errorf("a typed answer gave %+v, %v", reply, err)
 	}
+	return req
+}
 
+func conforms(t *testing.T, model llm.Model) {
+	req := answersByFormat(t, model)
 	req.MaxTokens = 2
-	reply, err = llm.Collect(t.Context(), model, req, nil)
+	reply, err := llm.Collect(t.Context(), model, req, nil)
 	if err != nil || !reply.Truncated || reply.Usage.Input == 0 || reply.Usage.Output != 2 {
 		t.Errorf("a capped answer gave %+v, %v", reply, err)
 	}
