@@ -196,10 +196,11 @@ func TestListAndInfo(t *testing.T) {
 		if names, err := server.List(t.Context()); err != nil || !slices.Equal(names, []string{"a", "b"}) {
 			t.Errorf("listed %v, %v", names, err)
 		}
-		if info, err := server.Model("a").Info(t.Context()); err != nil || info.Window != 2048 || !info.Tools || info.Local == isAnthropic(t) {
+		info, err := server.Model("a").Info(t.Context())
+		if err != nil || info.Window != 2048 || !info.Tools || info.Local == isAnthropic(t) {
 			t.Errorf("got %+v, %v", info, err)
 		}
-		_, err := llm.Collect(t.Context(), server.Model("c"), ask("hi"), nil)
+		_, err = llm.Collect(t.Context(), server.Model("c"), ask("hi"), nil)
 		if !errors.Is(err, llm.ErrNoModel) || !strings.Contains(fmt.Sprint(err), server.Address()) {
 			t.Errorf("an absent model gave %v", err)
 		}
@@ -275,7 +276,8 @@ func TestExactIsNotForcedOnModelsThatAdviseAgainstIt(t *testing.T) {
 			"qwen2.5:3b": true, "llama3.1:8b": true, "smollm3:3b": true,
 		} {
 			scripted := always(llmtest.Turn{})
-			_, err := llm.Collect(t.Context(), p.at(t, ollama.Options{URL: p.serve(scripted, t)}).Model(name), job("hi"), nil)
+			model := p.at(t, ollama.Options{URL: p.serve(scripted, t)}).Model(name)
+			_, err := llm.Collect(t.Context(), model, job("hi"), nil)
 			if seen := scripted.Requests(); err != nil || seen[0].Exact != want {
 				t.Errorf("%s saw %+v, %v", name, seen, err)
 			}

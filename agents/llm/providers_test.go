@@ -3,6 +3,7 @@ package llm_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -115,7 +116,8 @@ func TestThinkingGoesBackWhereItIsWanted(t *testing.T) {
 			if h.ReturnsThinking {
 				want = strings.Repeat("Hm.", round)
 			}
-			if thinking(seen) != want || reply.Thinking != "Hm." || reply.Text != calling.Text || len(reply.Calls) != 2 {
+			if thinking(seen) != want || reply.Thinking != "Hm." || reply.Text != calling.Text ||
+				len(reply.Calls) != 2 {
 				h.Fatalf("round %d gave %+v for %+v", round, reply, seen)
 			}
 			req = answered(req, reply)
@@ -175,7 +177,8 @@ func TestThinkingThatIsNoLongerValidIsLeftOut(t *testing.T) {
 		req := answered(job("Finde beide"), reply)
 		req.Messages[0].Text += " Heute ist Dienstag."
 		reply, _ = h.ask(req)
-		if _, seen := h.askTwice(answered(req, reply)); seen.Messages[2].Thinking != "" || seen.Messages[5].Thinking != "Hm." {
+		_, seen := h.askTwice(answered(req, reply))
+		if seen.Messages[2].Thinking != "" || seen.Messages[5].Thinking != "Hm." {
 			t.Errorf("it saw %+v", seen)
 		}
 	})
@@ -187,7 +190,8 @@ func TestThinkingThatIsNoLongerValidIsLeftOut(t *testing.T) {
 			reply, _ := h.ask(job("Finde beide"))
 			encoded, _ := json.Marshal(reply)
 			var spoiled llm.Reply
-			if err := json.Unmarshal([]byte(strings.ReplaceAll(string(encoded), field, field+"?")), &spoiled); err != nil {
+			encoded = []byte(strings.ReplaceAll(string(encoded), field, field+"?"))
+			if err := json.Unmarshal(encoded, &spoiled); err != nil {
 				t.Fatal(err)
 			}
 			_, without := h.ask(answered(job("Finde beide"), spoiled))
@@ -201,7 +205,7 @@ func TestThinkingThatIsNoLongerValidIsLeftOut(t *testing.T) {
 
 func TestATypedAnswerHasItsSchemaOrIsToldIt(t *testing.T) {
 	const (
-		bounded = `{"type":"object","properties":{"z":{"type":"integer","minimum":1},"a":{"type":"string"}},"required":["z"]}`
+		bounded = `{"type":"object","properties":{"z":{"type":"integer","minimum":1},"a":{"type":"string"}}}`
 		open    = `{"type":"object","properties":{"z":{"type":"object"}}}`
 	)
 	eachHosted(t, llmtest.Turn{Text: `{"z":1}`}, func(h hosted) {
@@ -213,7 +217,8 @@ func TestATypedAnswerHasItsSchemaOrIsToldIt(t *testing.T) {
 			inWords := h.Name == "DeepSeek" || strings.HasPrefix(h.Name, "Anthropic") && format == open
 			told := strings.HasSuffix(seen.Messages[len(seen.Messages)-1].Text, format)
 			constrained := strings.Contains(string(seen.Format), `"properties":{"z":`)
-			if reply.Text != `{"z":1}` || told != inWords || constrained == inWords || req.Messages[1].Text != "Wie viele?" {
+			if reply.Text != `{"z":1}` || told != inWords || constrained == inWords ||
+				req.Messages[1].Text != "Wie viele?" {
 				h.Errorf("%s gave %+v for %+v", format, reply, seen)
 			}
 		}
@@ -316,5 +321,53 @@ func TestTheOperatorsParamsAreNotOverruled(t *testing.T) {
 	_, err := llm.Collect(t.Context(), h.model, job("Hallo"), nil)
 	if !strings.Contains(fmt.Sprint(err), "Set api: openai-responses") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// picky is a model behind a plain server, which refuses in these words while a request is faulty.
+func picky(t *testing.T, api, refusal string, faulty func(llm.Request) bool) hosted {
+	return host(t, llmtest.Provider{API: api}, llmtest.New(func(req llm.Request) llmtest.Turn {
+		if faulty(req) {
+			return llmtest.Turn{Status: http.StatusBadRequest, Error: refusal}
+		}
+		return llmtest.Turn{Text: "Ja"}
+	}), ollama.Options{})
+}
+
+func TestASchemaThatIsRefusedWithoutAName(t *testing.T) {
+	h := picky(t, "openai", "JSON schema conversion failed", func(req llm.Request) bool {
+		return strings.Contains(string(req.Tools[0].Params), "pattern")
+	})
+	req := job("Hi")
+	req.Tools = []llm.Tool{tool("t", `{"properties":{"id":{"type":"string","pattern":"(?=a)"}}}`)}
+	if _, seen := h.ask(req); !strings.Contains(seen.Tools[0].Description, "(?=a)") {
+		t.Errorf("it was offered %s", seen.Tools)
+	}
+	if _, seen := h.ask(job("Hi")); seen.Tools[0].Description != find.Description {
+		t.Errorf("the next request was offered %s", seen.Tools)
+	}
+}
+
+func TestAnthropicsLimitsOnTheLimit(t *testing.T) {
+	for refusal, c := range map[string]struct{ wish, least, most int }{
+		"max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens": {0, 1, 8192},
+		"`max_tokens` must be greater than `thinking.budget_tokens`":                     {200, 2048, 64_000},
+	} {
+		h := picky(t, "anthropic", refusal, func(req llm.Request) bool {
+			return req.MaxTokens < c.least || req.MaxTokens > c.most
+		})
+		if reply, _ := h.askTwice(llm.Request{MaxTokens: c.wish}); reply.Text != "Ja" {
+			t.Errorf("%s gave %+v", refusal, reply)
+		}
+	}
+}
+
+func TestAFailureThatNothingMendsTeachesNothing(t *testing.T) {
+	h := picky(t, "openai", "The temperature in the data centre is too high", func(req llm.Request) bool {
+		return req.Messages[1].Text == "Hi"
+	})
+	_, err := llm.Collect(t.Context(), h.model, job("Hi"), nil)
+	if _, seen := h.ask(job("Hallo")); !strings.Contains(fmt.Sprint(err), "data centre") || !seen.Exact {
+		t.Errorf("after %v it saw %+v", err, seen)
 	}
 }

@@ -44,9 +44,11 @@ func TestARefusalTeachesTheWindow(t *testing.T) {
 		"Your request exceeded model token limit: 32768",
 		"request (40000 tokens) exceeds the available context size (32768 tokens)",
 	} {
-		h := host(t, mockOf("Gemini 3"), always(llmtest.Turn{Status: http.StatusBadRequest, Error: refusal}), ollama.Options{})
+		scripted := always(llmtest.Turn{Status: http.StatusBadRequest, Error: refusal})
+		h := host(t, mockOf("Gemini 3"), scripted, ollama.Options{})
 		_, failure := llm.Collect(t.Context(), h.model, ask("hi"), nil)
-		if info, err := h.model.Info(t.Context()); err != nil || info.Window != 32768 || !errors.Is(failure, llm.ErrContextFull) {
+		info, err := h.model.Info(t.Context())
+		if err != nil || info.Window != 32768 || !errors.Is(failure, llm.ErrContextFull) {
 			t.Errorf("%v gave %+v, %v", failure, info, err)
 		}
 	}

@@ -80,7 +80,8 @@ func (m *modelServers) client(entry config.Model) (llm.Server, error) {
 		return nil, err
 	}
 	options := ollama.Options{
-		URL: address, Window: entry.Context, Concurrency: entry.Concurrency, Repairs: entry.Repairs, Params: entry.Params,
+		URL: address, Window: entry.Context, Concurrency: entry.Concurrency,
+		Repairs: entry.Repairs, Params: entry.Params,
 	}
 	if entry.Key != "" {
 		options.Key = func() (string, error) { return m.secrets.Load().Expand(entry.Key) }

@@ -67,7 +67,8 @@ func TestThinkingGoesBackInItsPlace(t *testing.T) {
 		t.Fatal(err)
 	}
 	<-requests
-	for calls, want := range []string{"", "redacted_thinking tool_use", "redacted_thinking tool_use thinking tool_use"} {
+	const first = "redacted_thinking tool_use"
+	for calls, want := range []string{"", first, first + " thinking tool_use"} {
 		_, err := ask(t, url, llm.Message{Role: llm.Assistant, Calls: reply.Calls[:calls], Echo: reply.Echo})
 		var body struct {
 			Messages []struct{ Content []struct{ Type string } }

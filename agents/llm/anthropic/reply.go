@@ -117,7 +117,8 @@ func (r *reply) end() (*llm.End, error) {
 		return nil, provider.Stopped(r.stop)
 	}
 	end := &llm.End{Truncated: r.stop == "max_tokens" || r.stop == "model_context_window_exceeded", Usage: llm.Usage{
-		Input: r.usage.Input + r.usage.CacheRead + r.usage.CacheWrite, Output: r.usage.Output, Cached: r.usage.CacheRead,
+		Input:  r.usage.Input + r.usage.CacheRead + r.usage.CacheWrite,
+		Output: r.usage.Output, Cached: r.usage.CacheRead,
 	}}
 	var shape []object
 	thought := false

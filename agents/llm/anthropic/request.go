@@ -16,7 +16,9 @@ const (
 )
 
 var (
-	longReply  = provider.Feature{Name: "a long reply", Refusal: `max_tokens: \d+ >|range of max_tokens`}
+	longReply = provider.Feature{Name: "a long reply", Refusal: `max_tokens: \d+ >|range of max_tokens`}
+	// A budget for thinking, which the operator may have set, must fit in the limit.
+	ownLimit   = provider.Feature{Name: "a limit of its own", Refusal: `must be greater than .?thinking`}
 	caching    = provider.Feature{Name: "cache_control", Refusal: `cache_control`}
 	toolChoice = provider.Feature{Name: "tool_choice", Refusal: `tool_choice`}
 )
@@ -28,7 +30,9 @@ func exchange(_ context.Context, a *provider.Attempt, req llm.Request) provider.
 	}
 	var p prompt
 	for _, tool := range a.Tools(req) {
-		p.tools = append(p.tools, object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Params})
+		p.tools = append(p.tools, object{
+			"name": tool.Name, "description": tool.Description, "input_schema": tool.Params,
+		})
 	}
 	if p.tools != nil {
 		body["tools"] = p.tools
@@ -58,5 +62,8 @@ func limit(a *provider.Attempt, req llm.Request) int {
 	if !a.Use(longReply) {
 		longest = shortLimit
 	}
-	return min(cmp.Or(a.Limit(req), usualLimit), longest)
+	if req.MaxTokens > 0 && a.Use(ownLimit) {
+		return min(a.Limit(req), longest)
+	}
+	return min(usualLimit, longest)
 }

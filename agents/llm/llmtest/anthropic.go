@@ -64,7 +64,8 @@ func (b *blockWriter) start(kind string, block object) {
 }
 
 func (b *blockWriter) delta(kind, field, value string) bool {
-	return named(b.w, "content_block_delta", object{"index": b.started - 1, "delta": object{"type": kind, field: value}})
+	delta := object{"type": kind, field: value}
+	return named(b.w, "content_block_delta", object{"index": b.started - 1, "delta": delta})
 }
 
 func (b *blockWriter) stop() {
@@ -124,6 +125,8 @@ func (h host) messages(w http.ResponseWriter, r *http.Request, wire messagesRequ
 		named(w, "error", object{"error": object{"type": "api_error", "message": turn.Error}})
 		return
 	}
-	named(w, "message_delta", object{"delta": object{"stop_reason": reason}, "usage": object{"output_tokens": usage.Output}})
+	named(w, "message_delta", object{
+		"delta": object{"stop_reason": reason}, "usage": object{"output_tokens": usage.Output},
+	})
 	named(w, "message_stop", object{})
 }

@@ -57,7 +57,8 @@ func (m *Model) ollamaShow(w http.ResponseWriter, _ *http.Request, req wireReque
 	respond(w, http.StatusOK, object{
 		"capabilities": capabilities,
 		"model_info": object{
-			"general.architecture": "llama", "llama.context_length": m.Window, "general.parameter_count": m.parameters(),
+			"general.architecture": "llama", "llama.context_length": m.Window,
+			"general.parameter_count": m.parameters(),
 		},
 	})
 }

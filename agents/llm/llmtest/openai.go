@@ -46,7 +46,9 @@ func (h host) openAIChat(w http.ResponseWriter, r *http.Request, wire wireReques
 	reason := "stop"
 	for i, call := range turn.Calls {
 		reason = "tool_calls"
-		head := object{"index": i, "id": fmt.Sprintf("call_%d", i), "type": "function", "function": object{"name": call.Name}}
+		head := object{
+			"index": i, "id": fmt.Sprintf("call_%d", i), "type": "function", "function": object{"name": call.Name},
+		}
 		if h.signsCalls && i == 0 {
 			head["extra_content"] = object{"google": object{"thought_signature": seal(call.Name)}}
 		}

@@ -20,7 +20,9 @@ func Providers() []Provider {
 	const defaultTemperature = "Unsupported value: 'temperature' does not support 0 with this model."
 	openAI := []rule{noTemperature(defaultTemperature), atMost128Tools, openAISchemas, usualCalls}
 	chat := append([]rule{noMaxTokens, toolsWithoutReasoning}, openAI...)
-	claude := []rule{noTemperature("`temperature` is deprecated for this model."), claudeSchemas, claudeFormat, usualCalls}
+	claude := []rule{
+		noTemperature("`temperature` is deprecated for this model."), claudeSchemas, claudeFormat, usualCalls,
+	}
 	return []Provider{
 		{Name: "OpenAI chat", API: "openai", rules: chat},
 		{
@@ -29,7 +31,10 @@ func Providers() []Provider {
 		},
 		{Name: "OpenAI Responses", API: "openai-responses", ReturnsThinking: true, rules: openAI},
 		{Name: "Anthropic", API: "anthropic", ReturnsThinking: true, window: anthropicWindow, rules: claude},
-		{Name: "Anthropic compatible", API: "openai", window: anthropicWindow, rules: append([]rule{strictFormat}, claude...)},
+		{
+			Name: "Anthropic compatible", API: "openai", window: anthropicWindow,
+			rules: append([]rule{strictFormat}, claude...),
+		},
 		{
 			Name: "DeepSeek", API: "openai", ReturnsThinking: true, thinking: "reasoning_content", rules: []rule{
 				jsonModeOnly, atMost128Tools, openAISchemas,
@@ -44,7 +49,10 @@ func Providers() []Provider {
 			},
 		},
 		{Name: "Gemini 2.5", API: "openai", errorsInList: true, rules: []rule{noFormatWithTools, geminiSchemas}},
-		{Name: "Gemini 3", API: "openai", errorsInList: true, signsCalls: true, rules: []rule{signedCalls, geminiSchemas}},
+		{
+			Name: "Gemini 3", API: "openai", errorsInList: true, signsCalls: true,
+			rules: []rule{signedCalls, geminiSchemas},
+		},
 		{
 			Name: "Mistral", API: "openai", thinking: "content", window: "max_context_length",
 			rules: []rule{noStreamOptions, mistralMessages},

@@ -63,8 +63,8 @@ func (w responsesRequest) request() (req llm.Request, refusal string) {
 			}
 			reply().Thinking += string(thinking)
 		case item.Type == "function_call":
-			message := reply()
-			message.Calls = append(message.Calls, llm.Call{ID: item.CallID, Name: item.Name, Args: []byte(item.Arguments)})
+			message, call := reply(), llm.Call{ID: item.CallID, Name: item.Name, Args: []byte(item.Arguments)}
+			message.Calls = append(message.Calls, call)
 		case item.Type == "function_call_output":
 			req.Messages = append(req.Messages, llm.Message{Role: llm.Result, CallID: item.CallID, Text: item.Output})
 		case item.Role == "assistant":
@@ -107,7 +107,8 @@ func (h host) responses(w http.ResponseWriter, r *http.Request, wire responsesRe
 		return
 	}
 	if text := strings.Join(turn.texts(), ""); text != "" {
-		finish(object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": text}}})
+		content := []object{{"type": "output_text", "text": text}}
+		finish(object{"type": "message", "role": "assistant", "content": content})
 	}
 	for i, call := range turn.Calls {
 		item := object{"type": "function_call", "call_id": fmt.Sprint("call_", i), "name": call.Name, "arguments": ""}
@@ -126,7 +127,8 @@ func (h host) responses(w http.ResponseWriter, r *http.Request, wire responsesRe
 		cached = h.cached(wire.PromptCacheKey, req, len(req.Messages))
 	}
 	response := object{"status": "completed", "output": output, "usage": object{
-		"input_tokens": usage.Input, "output_tokens": usage.Output, "input_tokens_details": object{"cached_tokens": cached},
+		"input_tokens": usage.Input, "output_tokens": usage.Output,
+		"input_tokens_details": object{"cached_tokens": cached},
 	}}
 	if turn.Error != "" {
 		response["status"], response["error"] = "failed", object{"code": "server_error", "message": turn.Error}

@@ -36,7 +36,7 @@ func openAISchemas(_ wireRequest, req llm.Request) string {
 		root, start := parsed[object](tool.Params), fmt.Sprintf("Invalid schema for function '%s': ", tool.Name)
 		switch {
 		case root["type"] != "object" || has("oneOf", "anyOf", "allOf", "enum", "not")(root):
-			return start + "schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'enum'/'not' at the top level."
+			return start + "schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf' at the top level."
 		case anywhere(root, lacksItems):
 			return start + "array schema missing items."
 		case anywhere(root, func(schema object) bool { return schema["required"] == true }):

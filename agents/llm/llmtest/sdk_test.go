@@ -28,7 +28,8 @@ import (
 
 func thinker() *llmtest.Model {
 	return llmtest.New(func(llm.Request) llmtest.Turn {
-		return llmtest.Turn{Thinking: "Hm", Chunks: []string{"Ich ", "suche"}, Calls: []llm.Call{llmtest.Call("find", `{"n":"王"}`)}}
+		calls := []llm.Call{llmtest.Call("find", `{"n":"王"}`)}
+		return llmtest.Turn{Thinking: "Hm", Chunks: []string{"Ich ", "suche"}, Calls: calls}
 	})
 }
 
@@ -99,7 +100,8 @@ func TestAnthropicsLibraryAgrees(t *testing.T) {
 		got += fmt.Sprint(block.Type, ":", block.Thinking, block.Text, block.Name, string(block.Input), " ")
 	}
 	const want = `thinking:Hm text:Ich suche tool_use:find{"n":"王"} `
-	if stream.Err() != nil || got != want || message.StopReason != "tool_use" || message.Usage.CacheReadInputTokens != 4 {
+	if stream.Err() != nil || got != want || message.StopReason != "tool_use" ||
+		message.Usage.CacheReadInputTokens != 4 {
 		t.Errorf("got %s, %s, %v", got, message.RawJSON(), stream.Err())
 	}
 }
@@ -116,7 +118,8 @@ func TestOpenAIsLibraryAgrees(t *testing.T) {
 		}
 		response = stream.Current().Response
 	}
-	if stream.Err() != nil || response.OutputText() != "Ich suche" || response.Usage.InputTokensDetails.CachedTokens != 4 {
+	if stream.Err() != nil || response.OutputText() != "Ich suche" ||
+		response.Usage.InputTokensDetails.CachedTokens != 4 {
 		t.Fatalf("got %s, %v", response.RawJSON(), stream.Err())
 	}
 	if call := response.Output[2].AsFunctionCall(); call.Name+call.Arguments != `find{"n":"王"}` {

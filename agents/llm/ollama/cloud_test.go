@@ -36,7 +36,8 @@ func TestTheCloudNeedsOnlyItsKeyAndNoOtherServerGetsIt(t *testing.T) {
 		"https://ollama.com": {"ollama.com ollama.com Bearer cloud-key", 131072},
 		"https://gpu.test":   {"gpu.test gpu.test ", 8192},
 	} {
-		if info, err := connect(t, url).Model("m").Info(t.Context()); err != nil || seen != want.seen || info.Window != want.window {
+		info, err := connect(t, url).Model("m").Info(t.Context())
+		if err != nil || seen != want.seen || info.Window != want.window {
 			t.Errorf("%s was sent %q, and gave %+v, %v", url, seen, info, err)
 		}
 	}

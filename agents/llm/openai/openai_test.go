@@ -214,3 +214,10 @@ func TestRetryAfterIsObeyedUnlessItIsTooLong(t *testing.T) {
 		}
 	}
 }
+
+func TestAGatewayPassesOnItsProvidersWords(t *testing.T) {
+	_, err := replay(t, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"message\":\"No\"}"}}}`)
+	if !strings.Contains(fmt.Sprint(err), "Provider returned error: No") {
+		t.Errorf("got %v", err)
+	}
+}

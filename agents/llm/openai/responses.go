@@ -14,7 +14,8 @@ const leastLimit = 16
 var (
 	cacheKey           = provider.Feature{Name: "prompt_cache_key", Refusal: `prompt_cache_key`}
 	encryptedReasoning = provider.Feature{
-		Name: "encrypted reasoning", Refusal: `encrypted.content is not supported|\Winclude\W`,
+		Name:    "encrypted reasoning",
+		Refusal: `encrypted.content is not supported|(parameter|field|argument).{0,20}\Winclude\W`,
 	}
 	// Reasoning cannot be read back under another account's key.
 	earlierReasoning = provider.Feature{
@@ -60,7 +61,8 @@ func responsesExchange(ctx context.Context, a *provider.Attempt, req llm.Request
 		}
 	}
 	if a.Constrain(req.Format) {
-		body["text"] = object{"format": object{"type": "json_schema", "name": "reply", "schema": req.Format, "strict": false}}
+		format := object{"type": "json_schema", "name": "reply", "schema": req.Format, "strict": false}
+		body["text"] = object{"format": format}
 	} else if len(req.Format) > 0 {
 		req.Messages = provider.AskForFormat(req.Messages, req.Format)
 	}

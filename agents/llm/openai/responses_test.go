@@ -45,13 +45,15 @@ func TestAResponseIsNotStoredAndKeepsItsPhase(t *testing.T) {
 }
 
 func TestResponsesThatDoNotFinish(t *testing.T) {
+	const filtered = `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`
 	for last, want := range map[string]error{
-		`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`: llm.ErrCutOff,
-		`{"type":"error","error":{"message":"Your input exceeds the context window of this model."}}`:  llm.ErrContextFull,
-		`{"type":"response.output_text.delta","delta":1}`:                                              llm.ErrCutOff,
+		filtered: llm.ErrCutOff,
+		`{"type":"error","error":{"message":"Your input exceeds the context window"}}`: llm.ErrContextFull,
+		`{"type":"response.output_text.delta","delta":1}`:                              llm.ErrCutOff,
 	} {
 		model, _ := responder(t, done(`{"type":"function_call","name":"a","arguments":"{}"}`), last)
-		if reply, err := llm.Collect(t.Context(), model, llm.Request{}, nil); !errors.Is(err, want) || reply.Calls != nil {
+		reply, err := llm.Collect(t.Context(), model, llm.Request{}, nil)
+		if !errors.Is(err, want) || reply.Calls != nil {
 			t.Errorf("%s gave %+v, %v", last, reply, err)
 		}
 	}

@@ -103,9 +103,13 @@ policy:
 	c := f.load(f.loader())
 	models := []config.Model{
 		{Name: "gateway", API: "openai", URL: "http://127.0.0.1:4000/v1", Key: "${{ secrets.key }}"},
-		{Name: "ollama", API: "ollama", Context: 8192, Concurrency: 2, Repairs: new(false), Params: map[string]any{"think": "low"}},
+		{
+			Name: "ollama", API: "ollama", Context: 8192, Concurrency: 2,
+			Repairs: new(false), Params: map[string]any{"think": "low"},
+		},
 	}
-	if c.Problems != nil || !reflect.DeepEqual(c.Models, models) || !c.Tools[0].Idempotent || c.Tools[0].Timeout.Seconds() != 5 {
+	if c.Problems != nil || !reflect.DeepEqual(c.Models, models) ||
+		!c.Tools[0].Idempotent || c.Tools[0].Timeout.Seconds() != 5 {
 		t.Fatalf("got %+v", c)
 	}
 	out, err := c.Tools[0].Run(t.Context(), []byte(`{"name":"web"}`))
@@ -120,7 +124,8 @@ policy:
 func TestHostedServersNeedNoURLAndTheNameAnthropicIsFree(t *testing.T) {
 	for _, entry := range []string{
 		"claude: {api: anthropic}", "anthropic: {concurrency: 8}", "gpt: {api: openai-responses}",
-		"openai: {api: openai-responses}", "anthropic: {api: openai, url: 'http://127.0.0.1/v1'}", "anthropic: {pool: [ollama]}",
+		"openai: {api: openai-responses}", "anthropic: {api: openai, url: 'http://127.0.0.1/v1'}",
+		"anthropic: {pool: [ollama]}",
 	} {
 		f := setUp(t, map[string]string{configFile: "models:\n  " + entry})
 		if c := f.load(f.loader()); c.Problems != nil {

@@ -25,7 +25,8 @@ func (a *Attempt) Tools(req llm.Request) []llm.Tool {
 			plain := Feature{Name: "the tool " + name, Refusal: refusal}
 			if !a.Use(plain) {
 				if !a.model.learned(plain.Name) {
-					slog.Warn("a model refuses a tool's schema, so it is not offered", "model", a.Model(), "tool", tool.Name)
+					slog.Warn("a model refuses a tool's schema, so it is not offered",
+						"model", a.Model(), "tool", tool.Name)
 				}
 				continue
 			}

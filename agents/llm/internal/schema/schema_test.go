@@ -30,7 +30,8 @@ func TestParams(t *testing.T) {
 		},
 		{
 			`{"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#/$defs/a","required":["b"]}}}`,
-			`{"$defs":{"a":{"$ref":"#/$defs/a","required":["b"]}},"type":"object","properties":{},"required":["b"]}`, false,
+			`{"$defs":{"a":{"$ref":"#/$defs/a","required":["b"]}},"type":"object","properties":{},"required":["b"]}`,
+			false,
 		},
 	} {
 		if got, whole := schema.Params([]byte(c.from)); string(got) != c.want || whole != c.whole {
@@ -53,7 +54,8 @@ func TestPlainKeepsNamesTypesAndDescriptions(t *testing.T) {
 
 func TestStrictTellsWhatItDrops(t *testing.T) {
 	const (
-		from = `{"$schema":"x","properties":{"minimum":{"minimum":1,"description":"N"},"a":{"oneOf":[{"format":"date"}]}}}`
+		from = `{"$schema":"x","properties":{"minimum":{"minimum":1,"description":"N"},` +
+			`"a":{"oneOf":[{"format":"date"}]}}}`
 		want = `{"properties":{"minimum":{"description":"N (minimum 1)"},"a":{"anyOf":[{"format":"date"}]}},` +
 			`"additionalProperties":false}`
 	)
