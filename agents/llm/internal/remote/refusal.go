@@ -40,14 +40,14 @@ func ErrorText(record []byte) string {
 	var nested struct {
 		Error   json.RawMessage
 		Message string
-		// Metadata is where OpenRouter passes on its provider's words.
+		// Metadata is where OpenRouter passes on its provider's record, in a string.
 		Metadata struct{ Raw json.RawMessage }
 	}
 	if json.Unmarshal(record, &nested) == nil && nested.Message == "" && nested.Error != nil {
 		return ErrorText(nested.Error)
 	}
 	if nested.Metadata.Raw != nil {
-		return nested.Message + ": " + ErrorText(nested.Metadata.Raw)
+		return nested.Message + ": " + ErrorText([]byte(ErrorText(nested.Metadata.Raw)))
 	}
 	return cmp.Or(nested.Message, string(record))
 }
