@@ -72,8 +72,15 @@ func (w *Workspace) replace(name, content string, mode *fs.FileMode, isNew bool)
 		_ = w.root.Remove(draft) // the first error is the one to report
 		return err
 	}
-	// A new file may have new parents, whose entries must last too.
-	for ; isNew && folder != "."; folder = path.Dir(folder) {
+	if isNew {
+		return w.syncFolders(folder)
+	}
+	return w.syncFolder(folder)
+}
+
+// syncFolders syncs a folder and its parents, which may be new, so that their entries last too.
+func (w *Workspace) syncFolders(folder string) error {
+	for ; folder != "."; folder = path.Dir(folder) {
 		if err := w.syncFolder(folder); err != nil {
 			return err
 		}

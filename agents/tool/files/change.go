@@ -165,7 +165,7 @@ func (w *Workspace) snapshot(ctx context.Context, given string) (snapshot, error
 // found at the match, and every byte outside the match stays.
 func replaceOnce(text, old, replacement string) (string, error) {
 	if old == "" {
-		return "", errors.New("old is empty; give the text to replace, or use write_file")
+		return "", errors.New("old is empty; give the text to replace, or use append_file or write_file")
 	}
 	plain, old := withLF(text), withLF(old)
 	at := strings.Index(plain, old)

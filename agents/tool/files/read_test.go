@@ -99,7 +99,7 @@ func TestOnlyTheReadingToolsRunUnasked(t *testing.T) {
 	}
 	want := []string{"read_file true Read a", "list_files true List the files in a", `search_files true Search a for "q"`,
 		"write_file false Write a", "append_file false Append to a", "edit_file false Edit a",
-		"copy_file false Copy a to b", "delete_file false Delete a"}
+		"copy_file false Copy a to b", "move_file false Move a to b", "delete_file false Delete a"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -56,12 +56,7 @@ func (w *Workspace) applyAndRemember(ctx context.Context, c change) (string, err
 	if m.NotKept == "" {
 		m.Content = asText(c.before.content)
 	}
-	for folder := path.Dir(m.Path); folder != "."; folder = path.Dir(folder) {
-		if _, err := w.root.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		m.NewFolders = append(m.NewFolders, folder)
-	}
+	m.NewFolders = w.missingFolders(m.Path)
 	report, err := w.apply(ctx, c)
 	if err != nil {
 		return "", err
@@ -120,8 +115,7 @@ func (w *Workspace) prepareUndo(ctx context.Context, done tool.Done) (tool.Prepa
 }
 
 func (w *Workspace) undo(ctx context.Context, done tool.Done) (json.RawMessage, error) {
-	defer w.writing.lockAll()() // an undo may remove folders
-	unlock, err := w.nodes.lock(ctx, w.dir)
+	unlock, err := w.lockAll(ctx) // an undo may remove folders
 	if err != nil {
 		return nil, err
 	}
@@ -137,11 +131,26 @@ func (w *Workspace) undo(ctx context.Context, done tool.Done) (json.RawMessage, 
 	if !c.remove {
 		report = "Restored " + m.Path
 	}
-	for _, folder := range m.NewFolders {
-		// A folder that has gained other files stays, as does a link put in its place.
-		if info, err := w.root.Lstat(folder); err != nil || !info.IsDir() || w.remove(folder) != nil {
+	w.removeFolders(m.NewFolders)
+	return tool.Encode(report)
+}
+
+// missingFolders lists, from the innermost, the folders that a file at name would bring with it.
+func (w *Workspace) missingFolders(name string) (folders []string) {
+	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+		if _, err := w.root.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
+		folders = append(folders, folder)
 	}
-	return tool.Encode(report)
+	return folders
+}
+
+// removeFolders stops at a folder that has gained other files, or at a link put in its place.
+func (w *Workspace) removeFolders(folders []string) {
+	for _, folder := range folders {
+		if info, err := w.root.Lstat(folder); err != nil || !info.IsDir() || w.remove(folder) != nil {
+			return
+		}
+	}
 }

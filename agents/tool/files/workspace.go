@@ -53,14 +53,36 @@ func (w *Workspace) Tools() []*tool.Tool {
 	return []*tool.Tool{
 		tool.Func("read_file", "Read a text file.", w.read, tool.ReadOnly(),
 			tool.WithSentence(readArgs.sentence), tool.WithPrepare(w.prepareRead)),
-		tool.Func("list_files", "List the files in a folder.", w.list, tool.ReadOnly(), tool.WithSentence(listArgs.sentence)),
-		tool.Func("search_files", "Find text in files.", w.search, tool.ReadOnly(), tool.WithSentence(searchArgs.sentence)),
+		tool.Func("list_files", "List the files in a folder.", w.list, tool.ReadOnly(),
+			tool.WithSentence(listArgs.sentence), tool.WithPrepare(inside(w, func(in listArgs) string { return in.Path }))),
+		tool.Func("search_files", "Find text in files.", w.search, tool.ReadOnly(),
+			tool.WithSentence(searchArgs.sentence), tool.WithPrepare(inside(w, func(in searchArgs) string { return in.Path }))),
 		changingTool(w, "write_file", "Create or overwrite a file.", writeArgs.sentence, w.planWrite),
-		changingTool(w, "append_file", "Add lines to the end of a file.", appendArgs.sentence, w.planAppend),
+		changingTool(w, "append_file", "Add an item or a line to a file.", appendArgs.sentence, w.planAppend),
 		changingTool(w, "edit_file", "Replace old text with new in a file.", editArgs.sentence, w.planEdit),
 		changingTool(w, "copy_file", "Copy a file.", copyArgs.sentence, w.planCopy),
+		w.moveTool(),
 		changingTool(w, "delete_file", "Delete a file.", deleteArgs.sentence, w.planDelete),
 	}
+}
+
+// inside is a look ahead that only refuses a path which leads out of the workspace.
+func inside[In any](w *Workspace, path func(In) string) func(context.Context, In) (tool.Prepared, error) {
+	return func(ctx context.Context, in In) (tool.Prepared, error) {
+		_, err := w.view(ctx).clean(path(in))
+		return tool.Prepared{}, err
+	}
+}
+
+// lockAll keeps every other change waiting, in this process and on the other nodes.
+func (w *Workspace) lockAll(ctx context.Context) (unlock func(), err error) {
+	here := w.writing.lockAll()
+	there, err := w.nodes.lock(ctx, w.dir)
+	if err != nil {
+		here()
+		return nil, err
+	}
+	return func() { there(); here() }, nil
 }
 
 // changeArgs are the arguments of a call that changes the one file at path.
