@@ -81,17 +81,22 @@ func (a *Approval) withArgs(t *tool.Tool, given json.RawMessage) (plan.Call, err
 		// The ids that a name led to must not outlive an edit of that name.
 		args = overlaid(asked, shown, args)
 	}
-	next := plan.Call{Tool: a.Call.Tool, Echo: a.Call.Echo, Sources: map[string]plan.Source{}}
+	next := plan.Call{Tool: a.Call.Tool, Echo: a.Call.Echo, AfterRead: a.Call.AfterRead, Sources: map[string]plan.Source{}}
 	if next.Args, err = tool.Encode(args); err == nil {
 		next.Args, err = t.Params.Check(next.Args)
 	}
 	wasAsked, wasShown := valuesByPath(t, asked), valuesByPath(t, shown)
-	for path, value := range valuesByPath(t, args) {
+	values := valuesByPath(t, args)
+	for path, value := range values {
 		next.Sources[path] = plan.FromPerson
 		if source := a.Call.Sources[path]; source != "" && (reflect.DeepEqual(wasAsked[path], value) || reflect.DeepEqual(wasShown[path], value)) {
 			next.Sources[path] = source
 		}
 	}
+	// A repair stays on the card until the person has given that value.
+	next.Changes = slices.DeleteFunc(slices.Clone(a.Call.Changes), func(c plan.Change) bool {
+		return c.By == plan.Quoted || !reflect.DeepEqual(wasAsked[c.Path], values[c.Path])
+	})
 	return next, err
 }
 

@@ -128,7 +128,7 @@ func TestAMadeUpFilterIsAQuestion(t *testing.T) {
 }
 
 func TestACallThatTheServerLostIsRepaired(t *testing.T) {
-	w := newWorld(t)
+	w := newWorld(t, smallModel)
 	turn := calls(`write {"name":"a"}`)
 	turn.Raw = `<tool_call>[{"name":"write","arguments":{"name":"a"}},{"name":"write","arguments":{"name":b"}}]</tool_call>`
 	r := w.chat("write a and b", turn, llmtest.Turn{Text: `{"name":"b"}`})

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"signoff/agents/llm"
 	"signoff/agents/tool"
 	"signoff/store"
 )
@@ -23,10 +24,11 @@ type bulletin struct {
 type delta struct {
 	Run      string `json:"run"`
 	Exchange int    `json:"exchange,omitempty"`
-	// At is how many bytes of text and thinking came before.
+	// At is how many bytes of text, thinking and draft came before.
 	At       int    `json:"at,omitempty"`
 	Text     string `json:"text,omitempty"`
 	Thinking string `json:"thinking,omitempty"`
+	Draft    string `json:"draft,omitempty"`
 }
 
 // relay carries topics and tokens between the nodes. It is the node's store.Participant.
@@ -55,14 +57,14 @@ func (r *relay) tell(topics []string, next *delta) {
 		}
 	}
 	for next != nil {
-		part := *next
-		part.Thinking = prefix(next.Thinking, largestDelta)
-		if part.Text = ""; part.Thinking == next.Thinking {
-			part.Text = prefix(next.Text, largestDelta-len(part.Thinking))
+		part, room := *next, largestDelta
+		for _, text := range [][2]*string{{&part.Thinking, &next.Thinking}, {&part.Text, &next.Text}, {&part.Draft, &next.Draft}} {
+			head := prefix(*text[1], room)
+			*text[0], *text[1] = head, (*text[1])[len(head):]
+			room, next.At = room-len(head), next.At+len(head)
 		}
 		r.deltas = append(r.deltas, &part)
-		next.At, next.Text, next.Thinking = next.At+len(part.Text)+len(part.Thinking), next.Text[len(part.Text):], next.Thinking[len(part.Thinking):]
-		if next.Text == "" && next.Thinking == "" {
+		if next.Text == "" && next.Thinking == "" && next.Draft == "" {
 			next = nil
 		}
 	}
@@ -166,6 +168,7 @@ func (r *relay) poke(runID string) {
 			if j.run.stopping != nil && !j.stopSeen {
 				j.interrupt()
 			}
+			j.interruptReview()
 			j.signal()
 			return nil
 		})
@@ -189,10 +192,5 @@ func (r *relay) mirror(d *delta) {
 	case live == nil || live.exchange != d.Exchange:
 		return
 	}
-	live.mu.Lock()
-	defer live.mu.Unlock()
-	if live.text.Len()+live.thinking.Len() == d.At {
-		live.text.WriteString(d.Text)
-		live.thinking.WriteString(d.Thinking)
-	}
+	live.add(d.At, llm.Chunk{Text: d.Text, Thinking: d.Thinking, Draft: d.Draft})
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"signoff/agents/llm"
 	"signoff/agents/plan"
@@ -24,6 +25,8 @@ const (
 
 // consultation is a copy of what working with a model needs of a run.
 type consultation struct {
+	engine *Engine
+	// journal is nil if the model only reads ahead.
 	journal    *journal
 	caller     caller
 	definition Definition
@@ -33,17 +36,19 @@ type consultation struct {
 	opening    *Message
 	soFar      []Message
 	trimmed    Trimmed
+	// steps counts the run's.
+	steps int
 	// discards is the journal's count at the start.
 	discards int
 }
 
 // consult lets work talk to the run's model outside the lock, and then calls use.
 // A failure of the model ends the run. If the run was cancelled, a step was
-// rejected or the engine is stopping, the work is dropped: it had no effect.
+// rejected, a person ended the review or the engine is stopping, the work is dropped: it had no effect.
 func (j *journal) consult(work func(context.Context, *plan.Session) error, use func() error) error {
 	r := j.run
 	c := &consultation{
-		journal: j, caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
+		engine: j.engine, journal: j, steps: len(r.Steps), caller: r.caller(nil), definition: r.Definition, scope: r.promptScope(),
 		model: r.Definition.Model, opening: r.opening, soFar: r.transcript(), trimmed: r.Trimmed, discards: j.discards,
 	}
 	for _, exchange := range r.Exchanges { // a run stays with the default that it began with
@@ -56,9 +61,11 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 	if err := j.aside(j.engine.working, func(ctx context.Context) { failure = c.run(ctx, work) }); err != nil {
 		return err
 	}
-	switch {
-	case j.run.stopping != nil || j.engine.working.Err() != nil || j.run.rejections != rejections:
+	switch loop, _ := errors.AsType[*loopError](failure); {
+	case j.run.stopping != nil || j.engine.working.Err() != nil || j.run.rejections != rejections || j.run.reviewEnded:
 		return nil
+	case loop != nil:
+		return j.endLoop(loop)
 	case failure != nil:
 		if errors.Is(failure, llm.ErrNoModel) || errors.Is(failure, llm.ErrUnreachable) {
 			j.engine.models.forget()
@@ -70,7 +77,7 @@ func (j *journal) consult(work func(context.Context, *plan.Session) error, use f
 }
 
 func (c *consultation) run(ctx context.Context, work func(context.Context, *plan.Session) error) error {
-	e := c.journal.engine
+	e := c.engine
 	if settle := e.setup.Load().Settle; settle != nil {
 		settle(ctx)
 	}
@@ -80,20 +87,24 @@ func (c *consultation) run(ctx context.Context, work func(context.Context, *plan
 	}
 	ctx = llm.WithAffinity(ctx, cmp.Or(c.caller.ThreadID, c.caller.ID))
 	c.model = cmp.Or(c.model, e.defaultModel(ctx))
-	info, err := c.openModels(ctx, s)
-	if err != nil {
-		return err
-	}
 	for squeeze := 0; ; squeeze++ {
-		session := c.session(s, info)
-		prompt := c.definition.Prompt
-		if catalogue := s.offer(ctx, session, c.definition.Agent, c.definition.Request, info.Window>>squeeze); catalogue != "" {
-			prompt += "\n\n" + catalogue
-		}
-		if err := c.fillWindow(ctx, session, prompt, info.Window, squeeze); err != nil {
+		info, err := c.openModels(ctx, s) // a server that refuses a request may have told its real window
+		if err != nil {
 			return err
 		}
-		err := work(ctx, session)
+		session := c.session(s, info)
+		prompt := c.definition.Prompt
+		catalogue := s.offer(ctx, session, c.definition.Agent, c.definition.Request, info.Window>>squeeze, info.MaxTools)
+		if catalogue.Prompt != "" {
+			prompt += "\n\n" + catalogue.Prompt
+		}
+		if c.caller.Kind == ModePlan && info.Tools && !info.Small && len(session.Tools) > 0 {
+			prompt = strings.TrimSpace(prompt + "\n\n" + plan.Briefing)
+		}
+		if err := c.fillWindow(ctx, session, prompt, catalogue.Tools, info.Window, squeeze); err != nil {
+			return err
+		}
+		err = work(ctx, session)
 		if !errors.Is(err, llm.ErrContextFull) || squeeze == maxSqueezes {
 			return err
 		}
@@ -106,7 +117,7 @@ func (c *consultation) openModels(ctx context.Context, s *setup) (shared llm.Inf
 	if c.caller.Kind == ModePlan {
 		names = slices.AppendSeq(names, maps.Values(c.definition.Agent.Roles))
 	}
-	c.models, shared = map[string]llm.Model{}, llm.Info{Window: math.MaxInt, Tools: true}
+	c.models, shared = map[string]llm.Model{}, llm.Info{Window: math.MaxInt, Tools: true, MaxTools: math.MaxInt}
 	for _, full := range names {
 		server, name, err := s.server(full)
 		if err != nil {
@@ -118,25 +129,54 @@ func (c *consultation) openModels(ctx context.Context, s *setup) (shared llm.Inf
 			return shared, err
 		}
 		shared.Window, shared.Tools = min(shared.Window, info.Window), shared.Tools && info.Tools
+		shared.MaxTools = min(shared.MaxTools, cmp.Or(info.MaxTools, math.MaxInt))
+		if full == c.modelFor(c.author()) {
+			shared.Small, shared.Repairs, shared.Local = info.Small, info.Repairs, info.Local
+		}
 	}
 	return shared, nil
+}
+
+// author is the role that makes the run's calls.
+func (c *consultation) author() plan.Role {
+	if c.caller.Kind == ModePlan {
+		return plan.Planner
+	}
+	return plan.Assistant
+}
+
+func (c *consultation) modelFor(role plan.Role) string {
+	if c.caller.Kind != ModePlan {
+		return c.model
+	}
+	return cmp.Or(c.definition.Agent.Roles[string(role)], c.model)
 }
 
 func (c *consultation) session(s *setup, info llm.Info) *plan.Session {
 	session := &plan.Session{
 		NativeTools: info.Tools,
+		Small:       info.Small,
+		Rounds:      c.definition.rounds(),
 		Succeeded:   map[string]bool{},
+		Declined:    map[string]bool{},
 		Ask:         c.ask,
 		Denied: func(name string, args json.RawMessage) string {
-			if refusal := c.journal.engine.permit(s, c.caller, name, args).refusal; refusal != nil {
+			if refusal := c.engine.permit(s, c.caller, name, args).refusal; refusal != nil {
 				return refusal.Error()
 			}
 			return ""
 		},
+		Try: func(ctx context.Context, name string, args json.RawMessage) error {
+			return c.engine.try(ctx, c.caller, name, args)
+		},
+		Drafted: c.drafted,
 		Reviewed: func(review plan.Review) {
 			// A store that fails here fails the commit of the plan too, which is reported.
 			_, _ = c.record(entry{PlanReviewed, "", &planReviewed{review}})
 		},
+	}
+	if info.Repairs {
+		session.Repairs = slices.DeleteFunc(plan.Repairs(), func(r plan.Repair) bool { return slices.Contains(s.RepairsOff, r) })
 	}
 	return session
 }
@@ -147,11 +187,9 @@ func (c *consultation) ask(ctx context.Context, role plan.Role, req llm.Request)
 	if err := ctx.Err(); err != nil {
 		return llm.Reply{}, err
 	}
-	j, e := c.journal, c.journal.engine
-	model := c.definition.Agent.Roles[string(role)]
-	if c.models[model] == nil {
-		model = c.model
-	}
+	j, e, model := c.journal, c.engine, c.modelFor(role)
+	_, end := e.modelLoad.begin(model)
+	defer end()
 	parts, err := splitRequest(req)
 	if err != nil {
 		return llm.Reply{}, err
@@ -170,13 +208,10 @@ func (c *consultation) ask(ctx context.Context, role plan.Role, req llm.Request)
 	streaming, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
 	topics := []string{TopicTokens(j.id), TopicTokens(c.caller.ThreadID)}
+	size := 0
 	reply, failure := llm.Collect(streaming, c.models[model], req, func(chunk llm.Chunk) {
-		live.mu.Lock()
-		live.text.WriteString(chunk.Text)
-		live.thinking.WriteString(chunk.Thinking)
-		size := live.text.Len() + live.thinking.Len()
-		live.mu.Unlock()
-		e.relay.tell(nil, &delta{Run: j.id, Exchange: seq, At: size - len(chunk.Text) - len(chunk.Thinking), Text: chunk.Text, Thinking: chunk.Thinking})
+		e.relay.tell(nil, &delta{Run: j.id, Exchange: seq, At: size, Text: chunk.Text, Thinking: chunk.Thinking, Draft: chunk.Draft})
+		size = live.add(size, chunk)
 		e.Publish(topics...)
 		if size > maxReplyBytes {
 			cut(fmt.Errorf("%w: %s wrote more than %d MB without ending", llm.ErrCutOff, model, maxReplyBytes>>20))

@@ -18,12 +18,13 @@ import (
 
 // Engine advances runs. It is safe for concurrent use.
 type Engine struct {
-	db       *store.DB
-	setup    atomic.Pointer[setup]
-	hub      hub
-	journals *journals
-	waker    *waker
-	models   modelState
+	db        *store.DB
+	setup     atomic.Pointer[setup]
+	hub       hub
+	journals  *journals
+	waker     *waker
+	models    modelState
+	modelLoad modelLoad
 	// node and relay are nil unless the database is shared.
 	node  *store.Node
 	relay *relay

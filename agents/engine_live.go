@@ -3,7 +3,6 @@ package agents
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -108,31 +107,4 @@ func (s *Subscription) Close() {
 			delete(s.hub.subscribers, topic)
 		}
 	}
-}
-
-// Partial is a reply that a model is still writing. It exists only in memory.
-type Partial struct {
-	// Exchange is the Seq of the exchange that it will complete.
-	Exchange       int
-	Text, Thinking string
-}
-
-type stream struct {
-	exchange int
-	// mirrored marks another node's.
-	mirrored       bool
-	mu             sync.Mutex
-	text, thinking strings.Builder
-}
-
-// Partial returns what a run's model has written so far, or the zero Partial.
-func (e *Engine) Partial(runID string) Partial {
-	value, _ := e.streams.Load(runID)
-	s, ok := value.(*stream)
-	if !ok {
-		return Partial{}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return Partial{Exchange: s.exchange, Text: s.text.String(), Thinking: s.thinking.String()}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"signoff/agents/llm"
+	"signoff/agents/plan"
 	"signoff/agents/policy"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
@@ -45,6 +46,8 @@ type Setup struct {
 	Secrets *secret.Set
 	// Skills is optional. Its tools are added to Tools.
 	Skills *skills.Library
+	// RepairsOff names repairs that no model gets, so that their worth can be measured.
+	RepairsOff []plan.Repair
 	// Settle is optional. It returns once the tools that are on their way, such as a
 	// starting MCP server's, have been configured, or are not worth more waiting.
 	Settle func(ctx context.Context)

@@ -22,6 +22,8 @@ const (
 	ModelAsked     EventType = "model.asked"
 	ModelReplied   EventType = "model.replied"
 	PlanReviewed   EventType = "plan.reviewed"
+	PlanDrafted    EventType = "plan.drafted"
+	ReviewEnded    EventType = "review.ended"
 	CallsProposed  EventType = "calls.proposed"
 	StepFilled     EventType = "step.filled"
 	StepDeferred   EventType = "step.deferred"
@@ -92,6 +94,10 @@ func emptyChange(kind EventType) change {
 		return &modelReplied{}
 	case PlanReviewed:
 		return &planReviewed{}
+	case PlanDrafted:
+		return &planDrafted{}
+	case ReviewEnded:
+		return &reviewEnded{}
 	case CallsProposed:
 		return &callsProposed{}
 	case StepFilled:

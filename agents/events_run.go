@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"signoff/agents/llm"
@@ -36,6 +37,7 @@ func (c *runEnded) apply(r *Run, _ *Step, e *Event) {
 	r.Status, r.Output, r.Error, r.EndedAt = string(c.Status), c.Output, c.Error, e.At
 	e.Status, e.Reason = c.Status, c.Error
 	r.abandonExchange()
+	r.dropDraft()
 }
 
 func (t *Trimmed) apply(r *Run, _ *Step, _ *Event) { r.Trimmed = *t }
@@ -79,9 +81,13 @@ func (c *planReviewed) apply(r *Run, _ *Step, e *Event) {
 }
 
 type callsProposed struct {
-	Text       string         `json:"text,omitempty"`
-	Steps      []proposedStep `json:"steps"`
-	Objections []string       `json:"objections,omitempty"`
+	Text       string          `json:"text,omitempty"`
+	Steps      []proposedStep  `json:"steps"`
+	Objections []string        `json:"objections,omitempty"`
+	Reading    bool            `json:"reading,omitempty"`
+	Held       []plan.Proposed `json:"held,omitempty"`
+	Shortfall  string          `json:"shortfall,omitempty"`
+	Closing    string          `json:"closing,omitempty"`
 }
 
 type proposedStep struct {
@@ -91,15 +97,28 @@ type proposedStep struct {
 	Call     plan.Call `json:"call"`
 }
 
-func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
-	e.Proposal = &Proposal{Text: c.Text, Objections: c.Objections}
+func (c *callsProposed) proposal(r *Run) *Proposal {
+	proposal := &Proposal{Text: c.Text, Objections: c.Objections, Reading: c.Reading, held: c.Held}
+	proposal.shortfall, proposal.closing = c.Shortfall, c.Closing
+	if last := lastOf(r.Proposals); last != nil && last.Reading {
+		proposal.reads = last
+		if c.Reading { // only a new effect makes up for the one that gave way
+			proposal.shortfall = cmp.Or(c.Shortfall, last.shortfall)
+		}
+	}
 	for _, p := range c.Steps {
-		e.Proposal.Steps = append(e.Proposal.Steps, &Step{
+		proposal.Steps = append(proposal.Steps, &Step{
 			ID: p.ID, Status: Pending, Sentence: p.Sentence, ReadOnly: p.ReadOnly,
 			Call: p.Call, Proposed: p.Call.Args, Args: p.Call.Args, LeftOpen: p.Call.Open,
 		})
 	}
+	return proposal
+}
+
+func (c *callsProposed) apply(r *Run, _ *Step, e *Event) {
+	e.Proposal = c.proposal(r)
 	r.Proposals = append(r.Proposals, e.Proposal)
+	r.dropDraft()
 	for _, s := range e.Proposal.Steps {
 		r.addStep(s)
 	}

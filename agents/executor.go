@@ -145,17 +145,24 @@ func (j *journal) end(end runEnded) error {
 	})
 }
 
-// propose turns calls into steps. Their ids are Signoff's own.
-func (j *journal) propose(text string, calls []plan.Call, objections []string) error {
-	proposal := &callsProposed{Text: text, Objections: objections}
-	for i, call := range calls {
-		step := proposedStep{ID: strconv.Itoa(len(j.run.Steps) + i + 1), Sentence: j.engine.describe(call), Call: call}
-		if t := j.engine.Tool(call.Tool); t != nil {
+func (j *journal) propose(made plan.Plan) error {
+	return j.stage([]entry{{CallsProposed, "", j.engine.proposal(made, len(j.run.Steps))}})
+}
+
+// proposal turns calls into steps, whose ids go on from those of the earlier ones.
+func (e *Engine) proposal(made plan.Plan, earlier int) *callsProposed {
+	proposal := &callsProposed{
+		Text: made.Text, Objections: made.Objections, Reading: made.Reading, Held: made.Held,
+		Shortfall: made.Shortfall, Closing: made.Closing,
+	}
+	for i, call := range made.Steps {
+		step := proposedStep{ID: strconv.Itoa(earlier + i + 1), Sentence: e.describe(call), Call: call}
+		if t := e.Tool(call.Tool); t != nil {
 			step.ReadOnly = t.For(call.Args).ReadOnly
 		}
 		proposal.Steps = append(proposal.Steps, step)
 	}
-	return j.stage([]entry{{CallsProposed, "", proposal}})
+	return proposal
 }
 
 func (e *Engine) describe(call plan.Call) string {

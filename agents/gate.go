@@ -119,7 +119,7 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 		}
 		if err != nil {
 			err = errors.New(s.Secrets.Mask(err.Error()))
-			// A plan has no turn in which its model could hear of the error, and try again.
+			// The planner has heard of the error, and found no better call.
 			if c.Kind == ModePlan && !t.ReadOnly && len(call.Sources) > 0 && !call.HasSource() && ctx.Err() == nil {
 				r = questionRuling(t, r.Args, &tool.Question{Text: "The model chose these values itself, and they do not work: " + err.Error() + ". Which do you mean?"})
 				r.obstacle = err
@@ -144,9 +144,32 @@ func (e *Engine) examine(ctx context.Context, c caller, stepID string, call plan
 	if r.refusal == nil {
 		r.sentence = cmp.Or(r.Preview.Sentence, t.Tell(r.Args))
 		r.digest = digest(toolDigest(t), string(r.Args), r.Guard)
-		e.applyGrant(ctx, c, &r)
+		if why := cmp.Or(call.WhyAsk(), c.whyAsk); why == "" || r.tool.ReadOnly {
+			e.applyGrant(ctx, c, &r)
+		} else if r.Action == policy.Allow {
+			r.Action, r.Reason = policy.Ask, why
+		}
 	}
 	return r
+}
+
+// try returns why a tool's look ahead refuses a call. A question is no refusal, and policy's word is for the gate to give.
+func (e *Engine) try(ctx context.Context, c caller, name string, args json.RawMessage) error {
+	s := e.settled(ctx, name)
+	t, err := e.toolFor(s, c, name)
+	if err != nil {
+		return err
+	}
+	if args, err = t.Params.Check(args); err != nil {
+		return err
+	}
+	if t.Prepare == nil || e.permit(s, c, name, args).refusal != nil {
+		return nil
+	}
+	if _, err = e.prepare(ctx, c, "draft", t, args); err == nil || errors.As(err, new(*tool.Question)) {
+		return nil
+	}
+	return errors.New(s.Secrets.Mask(err.Error()))
 }
 
 // rulesAtOnce reports that examining a call needs neither the tool's look ahead nor the store.

@@ -16,11 +16,12 @@ type caller struct {
 	agent    *spec.Agent
 	node     *workflow.Step
 	askReads bool
+	whyAsk   string
 }
 
 // caller takes the step that calls, or nil.
 func (r *Run) caller(s *Step) caller {
-	c := caller{Run: r.Run, agent: r.Definition.Agent, askReads: r.Definition.AskReads}
+	c := caller{Run: r.Run, agent: r.Definition.Agent, askReads: r.Definition.AskReads, whyAsk: r.Definition.WhyAsk}
 	if s != nil {
 		c.node = s.Node
 	}

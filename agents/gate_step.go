@@ -106,7 +106,7 @@ func (r *Run) newCard(s *Step, call plan.Call, ruled ruling, status CardStatus) 
 	}
 	card.Guard, _ = shorten(ruled.shownGuard, longestGuard, "")
 	if proposal := lastOf(r.Proposals); proposal != nil {
-		card.Asker.Position, card.Asker.Of, card.Asker.Objections = slices.Index(proposal.Steps, s)+1, len(proposal.Steps), proposal.Objections
+		card.Asker.Position, card.Asker.Of, card.Asker.Objections = proposal.position(s), len(proposal.Numbered()), proposal.Objections
 	}
 	switch {
 	case ruled.question != nil:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"signoff/agents/llm"
+	"signoff/store"
 )
 
 // DefaultModel is the model that Signoff uses unless it is told otherwise.
@@ -186,6 +187,10 @@ func (e *Engine) preload() {
 	if installer, ok := server.(llm.Installer); err == nil && ok && survey.Ready() {
 		if err := installer.Preload(e.working, name); err != nil && e.working.Err() == nil {
 			slog.Warn("the model could not be loaded ahead of use", "model", survey.Default, "error", err)
+		}
+		// Such a model is likely to run without a GPU, where the prompt takes longer than the loading.
+		if info, err := server.Model(name).Info(e.working); err == nil && info.Small {
+			_ = e.Warm(e.working, Request{By: store.Owner}) // without a default agent there is nothing to read
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"signoff/agents/llm"
 	"signoff/agents/plan"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
@@ -40,11 +41,19 @@ func (s *setup) withSkills(ctx context.Context, agent *spec.Agent) context.Conte
 	return ctx
 }
 
-// offer gives a session the agent's tools, and returns what its prompt says of skills.
-func (s *setup) offer(ctx context.Context, session *plan.Session, agent *spec.Agent, task string, window int) string {
+// offer gives a session the agent's tools, and returns what it is told of skills.
+// A small model is spared the tools that work inside a skill until it has read one.
+func (s *setup) offer(ctx context.Context, session *plan.Session, agent *spec.Agent, task string, window, most int) skills.Catalogue {
 	var catalogue skills.Catalogue
 	if s.Skills != nil && len(agent.Skills) > 0 {
 		catalogue = s.Skills.Snapshot().Catalogue(s.withSkills(ctx, agent), task)
+	}
+	session.Instructor, session.Shorthands = skills.ReadTool, map[string]llm.Call{}
+	for _, name := range catalogue.Skills {
+		if len(session.Repairs) > 0 {
+			args, _ := tool.Encode(map[string]string{"name": name}) // a text always encodes
+			session.Shorthands[name] = llm.Call{Name: skills.ReadTool, Args: args}
+		}
 	}
 	var named, matched, ofSkills []*tool.Tool
 	for _, name := range agent.Tools {
@@ -57,7 +66,7 @@ func (s *setup) offer(ctx context.Context, session *plan.Session, agent *spec.Ag
 		case slices.Contains(named, t) || s.granted(agent, t.Name) == nil:
 		case t.Group != tool.GroupSkills:
 			matched = append(matched, t)
-		case slices.Contains(catalogue.Tools, t.Name):
+		case slices.Contains(catalogue.Tools, t.Name) && (!session.Small || skills.Chooses(t.Name)):
 			ofSkills = append(ofSkills, t)
 		default:
 			session.Spare = append(session.Spare, t)
@@ -65,25 +74,36 @@ func (s *setup) offer(ctx context.Context, session *plan.Session, agent *spec.Ag
 	}
 	session.Spare = append(session.Spare, s.readResult)
 	room := window*bytesPerToken/3 - toolBytes(ofSkills)
-	if toolBytes(named) > room {
+	most -= len(catalogue.Tools) + 1 // the tool that reads a long result may join them
+	if toolBytes(named) > room || len(named) > most {
 		named, matched = nil, slices.Concat(named, matched)
 	}
-	relevant, rest := narrow(matched, task, room-toolBytes(named))
+	relevant, rest := narrow(matched, task, room-toolBytes(named), most-len(named))
 	session.Tools, session.Spare = slices.Concat(named, ofSkills, relevant), append(session.Spare, rest...)
-	return catalogue.Prompt
+	return catalogue
 }
 
-// narrow keeps all the tools if they fit room, in bytes, and otherwise those most relevant to the task.
-func narrow(tools []*tool.Tool, task string, room int) (kept, rest []*tool.Tool) {
-	if toolBytes(tools) <= room {
+// narrow keeps all the tools if they fit room, in bytes, and are no more than most. Otherwise it keeps those most relevant to the task.
+func narrow(tools []*tool.Tool, task string, room, most int) (kept, rest []*tool.Tool) {
+	if toolBytes(tools) <= room && len(tools) <= most {
 		return tools, nil
 	}
 	items := make([]rank.Item, len(tools))
 	for i, t := range tools {
 		items[i] = rank.Item{Name: t.Name, Description: t.Description}
 	}
+	wanted, fillsUp := min(mostRelevantTools, most), toolBytes(tools) <= room
+	if fillsUp { // only their number is too great
+		wanted = most
+	}
+	order := rank.New(items).Search(task, wanted)
+	for i := 0; fillsUp && len(order) < wanted; i++ {
+		if !slices.Contains(order, i) {
+			order = append(order, i)
+		}
+	}
 	chosen := map[int]bool{}
-	for _, i := range rank.New(items).Search(task, mostRelevantTools) {
+	for _, i := range order {
 		if size := toolBytes(tools[i : i+1]); size <= room || len(chosen) == 0 {
 			chosen[i], room = true, room-size
 		}

@@ -45,7 +45,7 @@ func (w *world) offered() (names []string) {
 func TestAnAgentReachesOnlyTheSkillsThatItNames(t *testing.T) {
 	w := newWorld(t, withLibrary(0, "pdf"))
 	w.chat("/payroll hello")
-	w.wantIn(w.told(), "- Fill in PDF forms.", `{"name": "pdf"}`)
+	w.wantIn(w.told(), "- pdf: Fill in PDF forms.")
 	w.equal(strings.Contains(w.told(), "wages") || strings.Contains(w.told(), "Steps of"), false)
 	w.equal(w.offered(), "[read_skill read_skill_file list_skill_directory]")
 
@@ -68,7 +68,7 @@ func TestAThousandSkillsFitASmallWindow(t *testing.T) {
 	w.equal(must(w.setup.Servers["ollama"].Model(strings.TrimPrefix(w.setup.Model, "ollama:")).Info(w.ctx)).Window, window)
 	r := w.chat("A routine chore: fill in this PDF form", calls(`search_skills {"query":"wages"}`), calls(`read_skill {"name":"payroll"}`))
 	w.wantStates(r, "succeeded: succeeded succeeded")
-	w.wantIn(w.told(), `{"name": "pdf"}`, "1000 skills in all", "- payroll: Work out wages.", "Steps of payroll.")
+	w.wantIn(w.told(), "- pdf: ", "1000 skills in all", "- payroll: Work out wages.", "Steps of payroll.")
 	if size := len(must(tool.Encode(last(w.model.Requests())))); size > window*bytesPerToken/4 {
 		t.Errorf("the request has %d bytes, over a quarter of the window", size)
 	}

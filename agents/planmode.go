@@ -15,6 +15,9 @@ import (
 // nextInPlan: steps run strictly in order. While one waits, the later ones get
 // their cards, so that the person can decide the whole plan at once.
 func (r *Run) nextInPlan() (task, *Step) {
+	if r.reviewEnded {
+		return (*journal).proposeDraft, nil
+	}
 	revision := lastOf(r.Proposals)
 	if revision == nil {
 		return (*journal).makePlan, nil
@@ -24,8 +27,11 @@ func (r *Run) nextInPlan() (task, *Step) {
 	if current != nil && (current.Status == Running || current.Status == Unknown) {
 		return current.task(), current
 	}
-	if halt := firstStep(revision.Steps, func(s *Step) bool { return s.Status == Rejected || s.Status == Failed }); halt != nil {
+	if halt := firstStep(revision.Steps, revision.haltsAt); halt != nil {
 		return (*journal).haltPlan, halt
+	}
+	if current == nil && revision.Reading {
+		return (*journal).makePlan, nil
 	}
 	if current == nil {
 		return (*journal).concludePlan, nil
@@ -39,42 +45,72 @@ func (r *Run) nextInPlan() (task, *Step) {
 	return nil, nil
 }
 
+// haltsAt reports a step that the plan cannot go past. The planner hears of a read that failed, and may try another.
+func (p *Proposal) haltsAt(s *Step) bool {
+	return s.Status == Rejected || s.Status == Failed && (!p.Reading || s.DeniedBy != "" || !s.ReadOnly)
+}
+
+func hasFailed(s *Step) bool { return s.Status == Failed }
+
 func (j *journal) makePlan(*Step) error {
-	if d := j.run.Definition; d.Resumes && len(j.run.Proposals) == 0 {
+	r := j.run
+	if d := r.Definition; d.Resumes && len(r.Proposals) == 0 {
 		if len(d.Remaining) == 0 {
 			return j.answer()
 		}
-		return j.propose("", d.Remaining, nil)
+		return j.propose(plan.Plan{Steps: d.Remaining})
 	}
-	typed := j.run.Definition.Agent.Output
+	var read int
+	var held []plan.Proposed
+	var failure string
+	if last := lastOf(r.Proposals); last != nil && last.Reading {
+		read, failure = len(last.Numbered()), last.shortfall
+		if failed := firstStep(last.Steps, hasFailed); failed != nil {
+			failure = last.failure(failed)
+		} else if firstStep(last.Steps, last.haltsAt) == nil {
+			held = last.held // they count on the reads
+		}
+	}
+	loop := r.loopReason()
 	var made plan.Plan
 	return j.consult(func(ctx context.Context, session *plan.Session) (err error) {
-		made, err = session.Plan(ctx)
-		return err
+		// Calls that were held back may yet end the reading.
+		if loop == "" || held != nil {
+			session.Read, session.Held = read, held
+			made, err = session.Plan(ctx)
+			if loop == "" || !made.Reading {
+				return err
+			}
+		}
+		return &loopError{loop, session.Advice(loopRemedy)}
 	}, func() error {
 		switch {
 		case len(made.Steps) > 0:
-			return j.propose("", made.Steps, made.Objections)
-		case typed != nil:
+			return j.propose(made)
+		case failure != "":
+			return j.endWithText(made.Text, failure)
+		case j.run.Definition.Agent.Output != nil:
 			return j.answer()
 		default:
-			return j.endWithText(made.Text)
+			return j.endWithText(made.Text, "")
 		}
 	})
 }
 
-// haltPlan deals with a step that failed or was rejected. Only a person's note
-// leads to a new revision; a tool's output never does.
+func (p *Proposal) failure(s *Step) string {
+	return fmt.Sprintf("step %d failed: %s", p.position(s), s.Error)
+}
+
+// haltPlan deals with a step that failed or was rejected. Only a person's note leads to a new revision.
 func (j *journal) haltPlan(s *Step) error {
-	steps := lastOf(j.run.Proposals).Steps
-	position := slices.Index(steps, s) + 1
+	revision := lastOf(j.run.Proposals)
 	switch {
 	case s.Status == Failed:
-		return j.end(runEnded{Status: Failed, Error: fmt.Sprintf("step %d failed: %s", position, s.Error)})
+		return j.end(runEnded{Status: Failed, Error: revision.failure(s)})
 	case s.note() == "":
-		return j.end(runEnded{Status: Cancelled, Error: fmt.Sprintf("%s rejected step %d", s.Card.DecidedBy, position)})
+		return j.end(runEnded{Status: Cancelled, Error: fmt.Sprintf("%s rejected step %d", s.Card.DecidedBy, revision.position(s))})
 	}
-	if rest := abandon(steps, "not run: the plan was sent back"); len(rest) > 0 {
+	if rest := abandon(revision.Steps, "not run: the plan was sent back"); len(rest) > 0 {
 		return j.commit(rest)
 	}
 	return j.makePlan(nil)
@@ -83,7 +119,7 @@ func (j *journal) haltPlan(s *Step) error {
 // fillStep settles the arguments that waited for earlier results.
 func (j *journal) fillStep(s *Step) error {
 	var results []json.RawMessage
-	for _, earlier := range lastOf(j.run.Proposals).Steps {
+	for _, earlier := range lastOf(j.run.Proposals).Numbered() {
 		if earlier == s {
 			break
 		}
@@ -104,42 +140,41 @@ func (j *journal) fillStep(s *Step) error {
 	})
 }
 
-// concludePlan asks a model for the closing words only if the plan ended by reading something, or with a script.
+// concludePlan asks a model for the closing words only if a step has found something to tell of.
 func (j *journal) concludePlan(*Step) error {
-	steps := lastOf(j.run.Proposals).Steps
-	last := lastOf(steps)
-	if len(j.run.Steps) == len(steps) && !slices.ContainsFunc(steps, func(s *Step) bool { return s.Call.Tool != skills.ReadTool || s.Status != Succeeded }) {
-		return j.followSkill()
+	revision := lastOf(j.run.Proposals)
+	if revision.shortfall != "" {
+		return j.end(runEnded{Status: Failed, Error: revision.shortfall})
 	}
-	if j.run.Definition.Agent.Output != nil || (last.ReadOnly || last.Call.Tool == skills.ScriptTool) && last.Status == Succeeded {
+	if j.run.Definition.Agent.Output != nil || slices.ContainsFunc(revision.Numbered(), j.engine.foundSomething) {
 		return j.answer()
 	}
+	steps := revision.Steps
 	done := len(slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return s.Status != Succeeded }))
 	switch {
 	case done == 0:
-		return j.endWithText("Nothing was done: every step was skipped.")
+		return j.endWithText("Nothing was done: every step was skipped.", "")
 	case done < len(steps):
-		return j.endWithText(fmt.Sprintf("Done: %d of %d steps ran, and the rest were skipped.", done, len(steps)))
-	case done == 1:
-		return j.endWithText("Done.")
-	default:
-		return j.endWithText(fmt.Sprintf("Done: all %d steps ran.", done))
+		return j.endWithText(fmt.Sprintf("Done: %d of %d steps ran, and the rest were skipped.", done, len(steps)), "")
 	}
+	text := fmt.Sprintf("Done: all %d steps ran.", done)
+	if done == 1 {
+		text = "Done."
+	}
+	// The planner's last words may tell of a part that it had no tool for.
+	if !slices.ContainsFunc(steps, func(s *Step) bool { return s.Edited }) {
+		text = strings.TrimSpace(text + "\n\n" + revision.closing)
+	}
+	return j.endWithText(text, "")
 }
 
-// followSkill plans once more, after a first plan that only chose skills. No result
-// but their instructions has reached the model, so none can have added a step.
-func (j *journal) followSkill() error {
-	var made plan.Plan
-	return j.consult(func(ctx context.Context, session *plan.Session) (err error) {
-		made, err = session.FollowSkill(ctx)
-		return err
-	}, func() error {
-		if len(made.Steps) == 0 {
-			return j.answer()
-		}
-		return j.propose("", made.Steps, made.Objections)
-	})
+// foundSomething reports a read, a script or a command that succeeded. A skill's instructions are no finding.
+func (e *Engine) foundSomething(s *Step) bool {
+	if s.Status != Succeeded || s.Call.Tool == skills.ReadTool {
+		return false
+	}
+	t := e.Tool(s.Call.Tool)
+	return s.ReadOnly || t != nil && (t.Group == tool.GroupSkills || t.Group == tool.GroupCommands)
 }
 
 func (j *journal) answer() error {
@@ -151,10 +186,14 @@ func (j *journal) answer() error {
 	}, func() error { return j.end(runEnded{Status: Succeeded, Output: output}) })
 }
 
-func (j *journal) endWithText(text string) error {
+// endWithText ends the run as failed if there is a failure.
+func (j *journal) endWithText(text, failure string) error {
 	output, err := tool.Encode(text)
 	if err != nil {
 		return err
+	}
+	if failure != "" {
+		return j.end(runEnded{Status: Failed, Output: output, Error: failure})
 	}
 	return j.end(runEnded{Status: Succeeded, Output: output})
 }

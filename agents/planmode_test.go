@@ -76,7 +76,7 @@ func TestReadsRunUnaskedUnlessTheThreadSaysSo(t *testing.T) {
 	r := w.plan("look at x", calls(`look {"name":"x"}`))
 	w.wantStates(r, "succeeded: succeeded")
 	w.equal(r.Output, `"Finished."`)
-	w.wantIn(w.told(), "look gave:\nnotes on x")
+	w.wantIn(w.told(), "tool: notes on x")
 
 	for _, mode := range []string{agents.ModePlan, agents.ModeChat} {
 		w := newWorld(t)
@@ -127,7 +127,7 @@ func TestAPlannerMayAnswerInWords(t *testing.T) {
 }
 
 func TestAnInvalidRevisionLeavesTheValidPlanWithItsObjection(t *testing.T) {
-	w := newWorld(t)
+	w := newWorld(t, func(w *world) { w.reviewer = objecting("Beta is missing.") })
 	r := w.plan("write Alpha and Beta", calls(`write {"name":"Alpha"}`), llmtest.Turn{}, calls(`nothing {"name":"Beta"}`))
 	w.equal(w.card(r).Args, `{"name":"Alpha"}`)
 	w.equal(last(last(r.Exchanges).Reviews).Kept, false)

@@ -54,6 +54,8 @@ type Definition struct {
 	Model string `json:"model,omitempty"`
 	// AskReads makes read-only steps ask too.
 	AskReads bool `json:"ask_reads,omitempty"`
+	// WhyAsk is set for a sub-agent whose effects always ask, because those of the call that started it would.
+	WhyAsk string `json:"why_ask,omitempty"`
 	// Request is the person's message, shortened if its thread has the whole.
 	Request string `json:"request,omitempty"`
 	// Resumes is set when the run goes on with an earlier run's plan; Remaining
@@ -86,6 +88,8 @@ type Run struct {
 	Proposals  []*Proposal
 	Steps      []*Step
 	Approvals  []*Approval
+	// Draft is the plan that the reviewer is looking at, or nil. Its steps have no cards yet.
+	Draft *Proposal
 	// Trimmed says what the model was not shown, for want of room.
 	Trimmed Trimmed
 	// Output is the closing reply: a JSON string, or an agent's typed answer.
@@ -99,7 +103,10 @@ type Run struct {
 	// opening is the message of a run that this process began a thread with, if it has no files. The run need not wait to read it back.
 	opening  *Message
 	stopping *runStopping
-	byID     map[string]*Step
+	drafted  *planDrafted
+	// reviewEnded reports that a person wants Draft as it is.
+	reviewEnded bool
+	byID        map[string]*Step
 	// cards holds the undecided approvals, and those closed since undecided was last called.
 	cards             []*Approval
 	bytes, rejections int
@@ -126,13 +133,6 @@ type Exchange struct {
 	StartedAt, EndedAt time.Time
 
 	prompt string
-}
-
-// Proposal is a set of calls proposed together: one chat turn, or one revision of a plan.
-type Proposal struct {
-	Text       string
-	Steps      []*Step
-	Objections []string
 }
 
 // Trimmed is what a model's window had no room for.

@@ -46,7 +46,7 @@ func (j *journal) startStepChild(s *Step) error {
 		if child, err = j.engine.draftWorkflow(bundle, s.Node.Target, s.Args); err == nil {
 			child.Definition.InputSources = j.run.inputSources(s)
 		}
-	} else if child, err = draftAgent(bundle.Agents[s.Node.Target], s.Args, s.Text); err == nil {
+	} else if child, err = draftAgent(bundle.Agents[s.Node.Target], s.Args, s.Text, j.run.Owner); err == nil {
 		source := j.run.sourceOf(s.lane, s.Node.Input.UsesAt(nil))
 		for _, given := range []plan.Evidence{{Source: source, Text: plainValues(s.Args)}, {Source: j.run.sourceOf(s.lane, s.Node.Text.UsesAt(nil)), Text: s.Text}} {
 			if given.Source != plan.FromModel && given.Text != "" {
@@ -68,13 +68,13 @@ func plainValues(args json.RawMessage) (text string) {
 }
 
 // draftAgent makes an agent's run outside any thread. It is not yet stored.
-func draftAgent(agent *spec.Agent, input json.RawMessage, message string) (*Run, error) {
+func draftAgent(agent *spec.Agent, input json.RawMessage, message, owner string) (*Run, error) {
 	input, err := checkInput(agent, input)
 	if err != nil {
 		return nil, err
 	}
 	d := Definition{Agent: agent, Input: input, Model: agent.Model, Request: cmp.Or(message, agent.Opening(input))}
-	if d.Prompt, err = agent.Render(input); err != nil {
+	if d.Prompt, err = agent.Render(input, spec.Asker{User: owner, Now: time.Now()}); err != nil {
 		return nil, err
 	}
 	row := store.Run{ID: store.NewID(), Kind: cmp.Or(agent.Mode, ModeChat), Agent: agent.Name, Title: headline(d.Request, 2*maxTitle), CreatedAt: time.Now()}

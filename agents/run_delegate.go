@@ -46,9 +46,10 @@ func (j *journal) act(s *Step, r ruling, authority string) error {
 		input = nil
 		message, _ = objectOf(r.Args)[messageParam].(string)
 	}
-	child, err := draftAgent(agent, input, message)
+	child, err := draftAgent(agent, input, message, j.run.Owner)
 	if err == nil {
 		child.Definition.Model, child.Definition.Evidence = cmp.Or(agent.Model, j.run.Definition.Model), j.run.evidence()
+		child.Definition.WhyAsk = cmp.Or(s.Call.WhyAsk(), j.run.Definition.WhyAsk)
 	}
 	return j.startChild(s, child, err)
 }

@@ -72,7 +72,11 @@ func (s *Step) makesGood(failed *Step, fate Fate) bool {
 		}
 	}
 	sameSubject := hasSubject && keepsSubject
+	// The values of an effect that got as far as this were good, so other values are another job.
+	wellFormed := !failed.ReadOnly && (failed.attempts > 0 || fate != FateFailed)
 	switch {
+	case s.Call.Tool == failed.Call.Tool && wellFormed && hasSubject:
+		return sameSubject && !s.ReadOnly
 	case s.Call.Tool == failed.Call.Tool && s.ReadOnly == failed.ReadOnly:
 		return keepsGiven || sameSubject
 	case fate != FateFailed || s.ReadOnly:

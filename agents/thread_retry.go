@@ -79,6 +79,9 @@ func (r *Run) remaining() (calls []plan.Call, stands bool) {
 	if revision == nil {
 		return r.Definition.Remaining, r.Definition.Resumes
 	}
+	if revision.Reading || revision.shortfall != "" {
+		return nil, false
+	}
 	for _, s := range revision.Steps {
 		if s.Status == Rejected && s.note() != "" || s.Status == Failed && s.Call.Problem != "" {
 			return nil, false

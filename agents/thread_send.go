@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"signoff/agents/llm"
+	"signoff/agents/spec"
 	"signoff/store"
 )
 
@@ -126,7 +127,7 @@ func (e *Engine) draftTurn(ctx context.Context, req Request) (start *turnStart, 
 		return nil, err
 	}
 	d := Definition{Agent: agent, Input: thread.Input, Model: cmp.Or(req.Model, agent.Model), AskReads: req.AskReads}
-	if d.Prompt, err = agent.Render(thread.Input); err != nil {
+	if d.Prompt, err = agent.Render(thread.Input, spec.Asker{User: req.By, Now: time.Now()}); err != nil {
 		return nil, Refuse(ErrInvalid, "the prompt of the agent %s cannot be filled in: %v", agent.Name, err)
 	}
 	if d.Model != "" {

@@ -24,7 +24,7 @@ type threadText struct {
 }
 
 func (c *consultation) readThread(ctx context.Context) (*threadText, error) {
-	e, id, last := c.journal.engine, c.caller.ThreadID, c.caller.Turn
+	e, id, last := c.engine, c.caller.ThreadID, c.caller.Turn
 	db := e.db
 	if id == "" || c.opening != nil {
 		request := *cmp.Or(c.opening, &Message{Message: llm.Message{Role: llm.User, Text: c.definition.Request}})
@@ -100,6 +100,9 @@ func (t *threadText) size(longest int) (size int) {
 			add(&turn[i])
 		}
 	}
+	for _, m := range t.turns[len(t.turns)-1] { // servers leave the thinking of earlier turns out
+		size += weight(m.Thinking, len(m.Thinking))
+	}
 	return size
 }
 
@@ -140,7 +143,9 @@ func (t *threadText) evidence(m Message) (evidence []plan.Evidence) {
 	case m.Role == llm.User:
 		evidence = []plan.Evidence{{Source: plan.FromPerson, Text: m.Text}, {Source: plan.FromSelection, Text: m.Screen}, {Source: plan.FromResult, Text: m.Instructions}}
 		for _, name := range m.Files {
-			evidence = append(evidence, plan.Evidence{Source: plan.FromPerson, Text: attachmentFolder + name + "\n" + t.files[name]})
+			evidence = append(evidence,
+				plan.Evidence{Source: plan.FromPerson, Text: attachmentFolder + name},
+				plan.Evidence{Source: plan.FromAttachment, Text: t.files[name]})
 		}
 	case m.Status == Succeeded:
 		evidence = []plan.Evidence{{Source: plan.FromResult, Text: m.Text}}

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"signoff/agents/llm"
+	"signoff/agents/plan"
 	"signoff/agents/tool"
 	"signoff/store"
 )
@@ -40,8 +42,18 @@ type Message struct {
 // transcript is the run as a model should know it. Every call in it has a
 // truthful result, so it is well-formed however the run ends.
 func (r *Run) transcript() (messages []Message) {
-	for _, proposal := range r.Proposals {
+	// A server wants back the thinking of the reply with which a proposal began. That of held calls went with their reads.
+	replies := map[int]*llm.Reply{}
+	for _, exchange := range slices.Backward(r.Exchanges) {
+		if exchange.Error == "" && (exchange.Role == plan.Assistant || exchange.Role == plan.Planner) {
+			replies[exchange.Stage] = &exchange.Reply
+		}
+	}
+	for stage, proposal := range r.Proposals {
 		said := Message{Message: llm.Message{Role: llm.Assistant, Text: proposal.Text}}
+		if reply := replies[stage]; reply != nil && (proposal.reads == nil || proposal.reads.held == nil) {
+			said.Thinking, said.Echo = reply.Thinking, reply.Echo
+		}
 		var results, notes []Message
 		for _, s := range proposal.Steps {
 			if !s.Settled() && s.Status != Unknown {
@@ -62,7 +74,11 @@ func (r *Run) transcript() (messages []Message) {
 		}
 	}
 	if text, whole := r.Reply(); r.Ended() && text != "" {
-		messages = append(messages, Message{Message: llm.Message{Role: llm.Assistant, Text: text}, Partial: !whole})
+		said := Message{Message: llm.Message{Role: llm.Assistant, Text: text}, Partial: !whole}
+		if last := lastOf(r.Exchanges); last != nil && len(last.Reply.Calls) == 0 && strings.TrimSpace(last.Reply.Text) == text {
+			said.Thinking, said.Echo = last.Reply.Thinking, last.Reply.Echo
+		}
+		messages = append(messages, said)
 	}
 	return messages
 }

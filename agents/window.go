@@ -8,6 +8,7 @@ import (
 	"signoff/agents/llm"
 	"signoff/agents/plan"
 	"signoff/agents/tool"
+	"signoff/skills"
 	"signoff/store"
 )
 
@@ -22,7 +23,8 @@ const (
 // fillWindow gives a session as much of the thread as fits three quarters of the
 // window, and records what it left out. Turns are dropped in large strides, so
 // that the prompt's start, and the server's cache of it, seldom changes.
-func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, prompt string, window, squeeze int) error {
+// The tools named in later are offered if the thread has a skill's instructions.
+func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, prompt string, later []string, window, squeeze int) error {
 	room := window*bytesPerToken*3/4 - len(prompt) - toolBytes(session.Tools)
 	room = max(room>>squeeze, shortestExcerpt)
 
@@ -49,8 +51,13 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 			offerAlso(session, ReadResultTool)
 		}
 		session.Messages = append(session.Messages, shown)
-		if m.Status == Succeeded {
-			session.Succeeded[m.CallID] = true
+		if m.Instructions != "" || m.Tool == skills.ReadTool && m.Status == Succeeded {
+			for _, name := range later {
+				offerAlso(session, name)
+			}
+		}
+		if m.Role == llm.Result {
+			session.Succeeded[m.CallID], session.Declined[m.CallID] = m.Status == Succeeded, m.Status == Rejected || m.Status == Skipped
 		}
 		if i > 0 || !isChild { // a child's first message is not a person's
 			session.Evidence = append(session.Evidence, thread.evidence(m)...)
@@ -68,9 +75,9 @@ func (c *consultation) fillWindow(ctx context.Context, session *plan.Session, pr
 			request = append(request, text)
 		}
 	}
-	session.Request, session.Instructed = strings.Join(request, "\n"), thread.turns[len(thread.turns)-1][0].Instructions != ""
+	session.Request, session.Since = strings.Join(request, "\n"), len(thread.turns[len(thread.turns)-1])-1
 
-	if trimmed == c.trimmed {
+	if trimmed == c.trimmed || c.journal == nil {
 		return nil
 	}
 	c.trimmed = trimmed

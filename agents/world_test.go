@@ -38,9 +38,9 @@ type world struct {
 	model *llmtest.Model
 	setup agents.Setup
 
-	mu     sync.Mutex
-	turns  []llmtest.Turn
-	script llmtest.Script
+	mu               sync.Mutex
+	turns            []llmtest.Turn
+	script, reviewer llmtest.Script
 }
 
 func newWorld(t *testing.T, adjust ...func(*world)) *world {
@@ -62,6 +62,9 @@ func newWorld(t *testing.T, adjust ...func(*world)) *world {
 	t.Cleanup(w.crash)
 	return w
 }
+
+// smallModel turns the repairs on.
+func smallModel(w *world) { w.model.Small = true }
 
 func (w *world) start() {
 	w.db = must(storetest.Open(w.t, w.dir))
@@ -93,8 +96,10 @@ func (w *world) reply(req llm.Request) llmtest.Turn {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
+	case strings.Contains(string(req.Format), "part_missing") && w.reviewer != nil:
+		return w.reviewer(req)
 	case strings.Contains(string(req.Format), "part_missing"):
-		return llmtest.Turn{Text: `{"part_missing":false,"step_unwanted":false,"feedback":""}`}
+		return llmtest.Turn{Text: `{"verdict":"right","feedback":""}`}
 	case w.script != nil:
 		return w.script(req)
 	case len(w.turns) > 0:

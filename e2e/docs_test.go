@@ -67,7 +67,7 @@ func joined(t *testing.T, pattern string) string {
 }
 
 func TestWhatTheManualNamesExists(t *testing.T) {
-	tests, makefile := joined(t, "*/*_test.go")+joined(t, "apps/*/*_test.go")+joined(t, "agents/*/*/*_test.go"), joined(t, "Makefile")
+	tests, makefile := joined(t, "*/*_test.go")+joined(t, "*/*/*_test.go")+joined(t, "agents/*/*/*_test.go"), joined(t, "Makefile")
 	for name, page := range manual(t) {
 		for _, span := range spans(page) {
 			named := func(pattern string) string {

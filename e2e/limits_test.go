@@ -85,13 +85,13 @@ func TestSocketsAreLimitedForEachPersonAndInAll(t *testing.T) {
 	rig.Eventually(t, "a closed socket makes room", func() bool { _, status := s.Listen("/runs"); return status == 101 })
 }
 
-func TestAPlanHasAtMostTwentySteps(t *testing.T) {
+func TestALongPlanIsCutAndSaysSo(t *testing.T) {
 	var calls []llm.Call
-	for n := range 21 {
+	for n := range 201 {
 		calls = append(calls, scale(n+1))
 	}
 	s := withScale(rig.New(t, rig.Calls(calls...))).Start()
 	run := s.Ask("ops", "plan", "Scale up one by one")
-	equal(t, "steps", len(run.Steps), 20)
-	contains(t, s.Do("GET", "/api/v1/runs/"+run.ID, "").Body, "stopped at step 20")
+	equal(t, "steps", len(run.Steps), 200)
+	contains(t, s.Do("GET", "/api/v1/runs/"+run.ID, "").Body, "stopped after 200 steps")
 }

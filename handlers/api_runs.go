@@ -68,6 +68,9 @@ func (s *Server) runAPI() {
 		_, err := s.Engine.Cancel(c.Request().Context(), c.Param("id"), User(c))
 		return c.Param("id"), err
 	})
+	s.RunAPI(http.MethodPost, "/runs/:id/end-review", func(c echo.Context) (string, error) {
+		return c.Param("id"), s.Engine.EndReview(c.Request().Context(), c.Param("id"), User(c))
+	})
 	undo := func(c echo.Context) (string, error) {
 		run, err := s.Engine.Undo(c.Request().Context(), c.Param("id"), stepParam(c), User(c))
 		return run.ID, err

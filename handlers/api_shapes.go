@@ -64,6 +64,7 @@ type approvalJSON struct {
 	Sentence   string            `json:"sentence"`
 	Why        string            `json:"why"`
 	Question   *tool.Question    `json:"question,omitempty"`
+	Changes    []plan.Change     `json:"changes"`
 	LeftOut    []plan.Value      `json:"left_out,omitempty"`
 	Objections []string          `json:"objections,omitempty"`
 	Decision   agents.Verdict    `json:"decision,omitempty"`
@@ -101,6 +102,7 @@ func approvalAsJSON(a *agents.Approval) *approvalJSON {
 	card := &approvalJSON{
 		ID: a.ID, RunID: a.Asker.Root, Kind: a.Kind, Tool: a.Call.Tool, Args: a.Args, Digest: a.Digest, Preview: a.Preview.String(), Unsourced: a.Unsourced(),
 		StepID: a.StepID, Status: a.Status, Sentence: a.Sentence, Why: a.Why, Question: a.Question, LeftOut: a.Call.LeftOut,
+		Changes:    append([]plan.Change{}, a.Call.Changes...),
 		Objections: a.Asker.Objections, Decision: a.Verdict, DecidedBy: a.DecidedBy, Form: a.Form, Change: a.Change, Irreversible: a.Irreversible,
 		Approvers: a.Terms.Quorum(), Votes: append([]agents.Vote{}, a.Votes...), ExpiresAt: a.ExpiresAt, Grantable: a.Grantable != "",
 	}

@@ -28,6 +28,13 @@ func (s *Server) chatRoutes() {
 		return views.Page{Title: cmp.Or(chat.Thread.Title, "Chat"), Main: views.ChatPane(chat), Side: views.ThreadSide(s.threadList(c))}, err
 	})
 	s.Action("/chat/send", s.send)
+	s.Action("/chat/warm", func(c echo.Context) (Done, error) {
+		request, err := s.composed(c)
+		if err != nil {
+			return Done{}, err
+		}
+		return Done{}, s.Engine.Warm(c.Request().Context(), request)
+	})
 	s.Action("/chat/resend", s.resend)
 	s.Action("/chat/retry", func(c echo.Context) (Done, error) {
 		thread, err := s.ownThread(c, c.FormValue("thread"))
@@ -116,21 +123,29 @@ func (s *Server) turns(threadID string, upTo int) templ.Component {
 	})
 }
 
-func (s *Server) send(c echo.Context) (Done, error) {
-	ctx := c.Request().Context()
+// composed reads the message box, less its files.
+func (s *Server) composed(c echo.Context) (agents.Request, error) {
 	request := agents.Request{
 		ThreadID: c.FormValue("thread"), Agent: c.FormValue("agent"), Text: views.UnixLines(c.FormValue("text")),
 		Mode: c.FormValue("mode"), Model: c.FormValue("model"), AskReads: c.FormValue("ask_reads") != "", By: User(c), Origin: originChat,
 	}
 	if request.ThreadID != "" {
 		if _, err := s.ownThread(c, request.ThreadID); err != nil {
-			return Done{}, err
+			return request, err
 		}
 	}
 	if agent, err := s.Engine.Agent(request.Agent); err == nil && agent.Input != nil {
 		if request.Input, err = views.ReadArgs(agent.Input, nil, c.Request().PostForm); err != nil {
-			return Done{}, invalid("%v", err)
+			return request, invalid("%v", err)
 		}
+	}
+	return request, nil
+}
+
+func (s *Server) send(c echo.Context) (Done, error) {
+	request, err := s.composed(c)
+	if err != nil {
+		return Done{}, err
 	}
 	if form := c.Request().MultipartForm; form != nil {
 		for _, header := range form.File["files"] {
@@ -141,7 +156,7 @@ func (s *Server) send(c echo.Context) (Done, error) {
 			request.Files = append(request.Files, file)
 		}
 	}
-	run, err := s.Engine.Send(ctx, request)
+	run, err := s.Engine.Send(c.Request().Context(), request)
 	return Done{Location: threadPage(c, run.ThreadID)}, err
 }
 

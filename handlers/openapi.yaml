@@ -105,6 +105,13 @@ paths:
       responses:
         "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /runs/{id}/end-review:
+    post:
+      summary: "End the review of a run's draft, so that its cards open"
+      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/wait"}, {$ref: "#/components/parameters/events"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /runs/{id}/again:
     post:
       summary: "Run a workflow again"
@@ -441,6 +448,7 @@ components:
         change: {type: string}
         form: {type: object}
         question: {type: object}
+        changes: {type: array, items: {type: object, required: [path, was, by], properties: {path: {type: string}, was: {}, by: {type: string}}}}
         left_out: {type: array, items: {type: object}}
         objections: {type: array, items: {type: string}}
         decision: {type: string}

@@ -39,6 +39,9 @@ func (s *Server) runRoutes() {
 		run, err := s.Engine.RunAgain(c.Request().Context(), c.Param("id"), c.FormValue("step"), User(c), originForm)
 		return Done{Location: views.RunURL(run.ID)}, err
 	})
+	s.Action("/runs/:id/end-review", func(c echo.Context) (Done, error) {
+		return Done{}, s.Engine.EndReview(c.Request().Context(), c.Param("id"), User(c))
+	})
 	s.Action("/runs/:id/cancel", func(c echo.Context) (Done, error) {
 		_, err := s.Engine.Cancel(c.Request().Context(), c.Param("id"), User(c))
 		return Done{}, err

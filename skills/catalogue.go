@@ -52,6 +52,8 @@ type Catalogue struct {
 	Prompt string
 	// Tools names the skill tools to offer. Offer no other of ToolNames.
 	Tools []string
+	// Skills names those that may be read.
+	Skills []string
 }
 
 // Catalogue lists every skill if all fit the budget, in the same words whatever
@@ -66,48 +68,38 @@ func (s *Snapshot) Catalogue(ctx context.Context, task string) Catalogue {
 		}
 		return Catalogue{}
 	}
-	heading, line := "Skills:\n", nameLine
+	var names []string
+	for _, skill := range skills {
+		names = append(names, skill.Name)
+	}
+	heading := "Skills:\n"
 	if slices.Contains(tools, ReadTool) {
-		heading, line = "Skills. If one fits the task, read it first and follow it.\n", callLine
+		heading = "Skills. If one fits the task, read it first and follow it:\n"
 	}
 	room := cmp.Or(s.options.CatalogueTokens, defaultCatalogueTokens)*bytesPerToken - len(heading)
-	if lines, all := list(skills, line, maxDescription*utf8.UTFMax, room); all {
-		return Catalogue{heading + lines, tools}
+	if lines, all := list(skills, maxDescription*utf8.UTFMax, room); all {
+		return Catalogue{heading + lines, tools, names}
 	}
-	if lines, all := list(skills, line, shortDescription, room); all {
-		return Catalogue{heading + lines, tools}
+	if lines, all := list(skills, shortDescription, room); all {
+		return Catalogue{heading + lines, tools, names}
 	}
 	footer := ""
 	if tools = s.options.toolNames(); slices.Contains(tools, toolSearch) {
 		footer = fmt.Sprintf("There are %d skills in all. Find others with search_skills.\n", len(skills))
 	}
-	lines, _ := list(s.relevant(ctx, task), line, shortDescription, room-len(footer))
-	return Catalogue{heading + lines + footer, tools}
+	lines, _ := list(s.relevant(ctx, task), shortDescription, room-len(footer))
+	return Catalogue{heading + lines + footer, tools, names}
 }
-
-func nameLine(name, description string) string { return "- " + name + ": " + description + "\n" }
-
-// callLine spells the call out, since a small model takes a bare name for a tool's.
-func callLine(name, description string) string {
-	return "- " + description + " " + readCall(name) + "\n"
-}
-
-func readCall(name string) string {
-	return fmt.Sprintf(`{"name": %q, "arguments": {"name": %q}}`, ReadTool, name)
-}
-
-// Lists reports whether a prompt with a catalogue in it offers the skill to be read.
-func Lists(prompt, name string) bool { return strings.Contains(prompt, readCall(name)+"\n") }
 
 // list gives a line for each skill until room, in bytes, runs out.
-func list(skills []*Skill, word func(name, description string) string, longest, room int) (lines string, all bool) {
+func list(skills []*Skill, longest, room int) (lines string, all bool) {
 	var out strings.Builder
 	for _, skill := range skills {
 		description := strings.Join(strings.Fields(skill.Description), " ")
 		if len(description) > longest {
 			description = strings.ToValidUTF8(description[:longest], "") + "…"
 		}
-		line := word(skill.Name, description)
+		line := "- " + skill.Name + ": " + description + "\n"
 		if out.Len()+len(line) > room {
 			return out.String(), false
 		}

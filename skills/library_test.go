@@ -101,8 +101,8 @@ func TestCatalogue(t *testing.T) {
 	s := f.open().Snapshot()
 	small := s.Catalogue(t.Context(), "forms")
 	const lines = `
-- Write letters. {"name": "read_skill", "arguments": {"name": "mail"}}
-- Fill in forms. {"name": "read_skill", "arguments": {"name": "pdf"}}
+- mail: Write letters.
+- pdf: Fill in forms.
 `
 	if !strings.HasSuffix(small.Prompt, lines) || small.Prompt != s.Catalogue(t.Context(), "letters").Prompt ||
 		!slices.Equal(small.Tools, []string{"read_skill", "read_skill_file", "list_skill_directory"}) {
@@ -114,7 +114,7 @@ func TestCatalogue(t *testing.T) {
 	f.options.CatalogueTokens = 300
 	library := f.open()
 	large := library.Snapshot().Catalogue(t.Context(), "fill this form")
-	if len(large.Prompt) > 900 || !strings.HasPrefix(strings.Split(large.Prompt, "\n")[1], "- Fill in forms.") || !slices.Contains(large.Tools, "search_skills") {
+	if len(large.Prompt) > 900 || !strings.HasPrefix(strings.Split(large.Prompt, "\n")[1], "- pdf: Fill in forms.") || !slices.Contains(large.Tools, "search_skills") {
 		t.Errorf("got %+v", large)
 	}
 	if found, err := f.call(t.Context(), library, "search_skills", `{"query":"a letter"}`); found != "- mail: Write letters.\n" || err != nil {

@@ -28,6 +28,9 @@ func ToolNames() []string {
 	return []string{ReadTool, toolReadFile, toolList, ScriptTool, CommandTool, toolSearch}
 }
 
+// Chooses reports a tool that finds or reads a skill. The others are of use only once a skill has been read.
+func Chooses(name string) bool { return name == ReadTool || name == toolSearch }
+
 // toolNames lists the tools that are on.
 func (o *Options) toolNames() []string {
 	return slices.DeleteFunc(ToolNames(), func(name string) bool {
@@ -105,6 +108,6 @@ func (l *Library) search(ctx context.Context, in searchArgs) (string, error) {
 	if len(found) == 0 {
 		return "No skill matches. Try other words, or do the task without a skill.", nil
 	}
-	lines, _ := list(found, nameLine, shortDescription, defaultMaxOutput)
+	lines, _ := list(found, shortDescription, defaultMaxOutput)
 	return lines, nil
 }

@@ -1,6 +1,7 @@
 // The message box: Enter sends, and a draft survives a reload.
 import { completeSkills } from "./complete.js";
 import { scrollToEnd } from "./page.js";
+import { warmWhileTyping } from "./warm.js";
 
 // Chromium lays out a textarea slowly past this size, so a longer paste becomes a file.
 const longestPaste = 64 * 1024;
@@ -40,6 +41,7 @@ function setUp(form, box, picker) {
     box.focus();
   });
   completeSkills(form, box);
+  warmWhileTyping(form, box);
   box.addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || matchMedia("(pointer: coarse)").matches) return;

@@ -42,12 +42,13 @@ func givenFields(ctx context.Context, name string, args json.RawMessage) (given 
 }
 
 var sourceWords = map[plan.Source]string{
-	plan.FromPerson:    "given",
-	plan.FromSelection: "selected",
-	plan.FromResult:    "from a result",
-	plan.FromSchema:    "from the tool",
-	plan.FromWorkflow:  "from the workflow",
-	plan.FromModel:     "model's own",
+	plan.FromPerson:     "given",
+	plan.FromSelection:  "selected",
+	plan.FromAttachment: "from an attachment",
+	plan.FromResult:     "from a result",
+	plan.FromSchema:     "from the tool",
+	plan.FromWorkflow:   "from the workflow",
+	plan.FromModel:      "model's own",
 }
 
 var verdictWords = map[agents.Verdict]string{

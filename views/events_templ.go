@@ -324,7 +324,7 @@ func eventDetail(run *agents.Run, event agents.Event) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case agents.CallsProposed:
+		case agents.CallsProposed, agents.PlanDrafted:
 			for _, each := range event.Proposal.Steps {
 				templ_7745c5c3_Err = rawCall(each.Call.Tool, each.Proposed).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

@@ -23,6 +23,8 @@ const (
 	StreamMarkdown StreamKind = "reply"
 	StreamPlain    StreamKind = "text"
 	StreamThinking StreamKind = "thinking"
+	// StreamCalls has a sentence for each call that has been begun.
+	StreamCalls StreamKind = "calls"
 )
 
 // Stream is one browser's view of a text that a model is still writing.
@@ -36,6 +38,9 @@ type Stream struct {
 	seen, finished, scanned int
 	fence                   string
 	afterBlank, openIsPlain bool
+	// engine words the calls, and sketched is how they were last sent.
+	engine   *agents.Engine
+	sketched string
 }
 
 // Growth brings a Stream's element up to date.
@@ -59,6 +64,9 @@ func (s *Stream) Advance(partial agents.Partial) (growth *Growth, live bool) {
 		// The request is on record a moment before its stream exists.
 		return nil, s.seen == 0 && partial.Exchange < s.Exchange
 	}
+	if s.Kind == StreamCalls {
+		return s.advanceCalls(partial), true
+	}
 	text := partial.Text
 	if s.Kind == StreamThinking {
 		text = partial.Thinking
@@ -81,6 +89,21 @@ func (s *Stream) Advance(partial agents.Partial) (growth *Growth, live bool) {
 	}
 	s.seen = len(text)
 	return growth, true
+}
+
+func (s *Stream) advanceCalls(partial agents.Partial) *Growth {
+	size := len(partial.Text) + len(partial.Draft)
+	if size == s.seen {
+		return nil
+	}
+	s.seen = size
+	var html strings.Builder
+	_ = sketch(s.engine.Sketch(partial)).Render(context.Background(), &html) // a builder takes any write
+	if html.String() == s.sketched {
+		return nil
+	}
+	s.sketched = html.String()
+	return &Growth{ID: s.ID(), Open: new(s.sketched)}
 }
 
 // endOfBlocks finds where the last block starts: at an unindented line after a blank one, outside code.
@@ -113,6 +136,7 @@ func (s *Stream) endOfBlocks(text string) int {
 func streaming(runID string, exchange int, kind StreamKind) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		site, stream := SiteOf(ctx), &Stream{RunID: runID, Exchange: exchange, Kind: kind}
+		stream.engine = site.Engine
 		var finished, open string
 		if growth, _ := stream.Advance(site.Engine.Partial(runID)); growth != nil {
 			finished, open = growth.Finished, *growth.Open

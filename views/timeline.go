@@ -36,6 +36,10 @@ func momentOf(run *agents.Run, e agents.Event) (moment, bool) {
 		return moment{}, false
 	case agents.PlanReviewed:
 		return moment{status: agents.Pending, title: fmt.Sprintf("Draft %d checked: %s", e.Review.Round, Count(len(e.Review.Objections), "objection"))}, true
+	case agents.PlanDrafted:
+		return moment{status: agents.Pending, title: "Drafted " + Count(len(e.Proposal.Steps), "step")}, true
+	case agents.ReviewEnded:
+		return moment{status: agents.Pending, title: "The review was ended by " + e.Reason}, true
 	case agents.CallsProposed:
 		return moment{status: agents.Pending, title: "Proposed " + Count(len(e.Proposal.Steps), "step")}, true
 	case agents.ContextTrimmed:

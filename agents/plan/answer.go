@@ -3,13 +3,13 @@ package plan
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"regexp"
 
 	"signoff/agents/llm"
+	"signoff/agents/plan/internal/written"
 	"signoff/agents/tool"
-	"signoff/skills"
 )
 
 // Answer asks for the closing reply, which never holds calls: a JSON string, or
@@ -18,63 +18,51 @@ func (s *Session) Answer(ctx context.Context, output *tool.Schema) (json.RawMess
 	if output != nil {
 		return s.typedAnswer(ctx, output)
 	}
-	if req := s.overResults(); req != nil {
-		reply, err := s.ask(ctx, Assistant, *req)
-		if text := without(reply.Text, nil); err != nil || text != "" && text != calledTools && len(reply.Calls)+len(s.meant(reply.Text)) == 0 {
-			return encode(text), err
-		}
-	}
-	reply, err := s.ask(ctx, Assistant, s.request())
+	got, err := s.ask(ctx, Assistant, s.request())
 	if err != nil {
 		return nil, err
 	}
-	// Words that come with a call announce work that will not happen.
-	text := without(reply.Text, nil)
-	if text == "" || len(reply.Calls) > 0 || len(s.meant(reply.Text)) > 0 {
-		if text, err = s.speak(ctx, Assistant); err != nil {
-			return nil, err
-		}
+	text := written.Without(got.Text, nil)
+	if len(got.Calls)+len(s.meant(got.Text)) > 0 {
+		text = "" // words that come with a call announce work that will not happen
+	}
+	text, err = s.orSpeak(ctx, Assistant, text)
+	if err != nil {
+		return nil, err
 	}
 	return encode(text), nil
 }
 
-// calledTools stands in for the calls. Without it a small model says that it cannot act.
-const calledTools = "I have called the tools."
+// stockRefusal is what a small model that is offered tools says to anything else, even a greeting.
+var stockRefusal = regexp.MustCompile(`(?i)^the (?:given )?(?:query|question|request) [^.]{0,60}\b(?:tools|functions?)\b[^.]{0,20}\.?$`)
 
-// overResults asks for the closing words of a thread's first turn with the results as plain text,
-// and no tools or calls in sight. Shown those, a small model reports that the calls succeeded, and
-// not what they found. Later turns get nil: the server would have to read their whole thread again.
-func (s *Session) overResults() *llm.Request {
-	var asked, found []string
-	for _, message := range s.Messages {
-		switch {
-		case message.Role == llm.User:
-			asked = append(asked, message.Text)
-		case message.Role == llm.Result && message.Tool == skills.ReadTool:
-			asked = slices.Insert(asked, 0, message.Text)
-		case message.Role == llm.Result:
-			found = append(found, message.Tool+" gave:\n"+message.Text)
-		case message.Role == llm.Assistant && len(message.Calls) == 0:
-			return nil
-		}
+// orSpeak returns text, or the words of a second reply if it says nothing.
+func (s *Session) orSpeak(ctx context.Context, role Role, text string) (string, error) {
+	if text != "" && (!s.makes(PlainResults) || !stockRefusal.MatchString(text) && !s.onlyReports(text)) {
+		return text, nil
 	}
-	if found == nil {
-		return nil
+	second, err := s.speak(ctx, role)
+	if text != "" && errors.Is(err, ErrEmptyReply) {
+		return text, nil
 	}
-	var messages []llm.Message
-	if s.Messages[0].Role == llm.System {
-		messages = append(messages, llm.Message{Role: llm.System, Text: withoutCalls(s.Messages[0].Text)})
-	}
-	return &llm.Request{Messages: append(messages,
-		user(strings.Join(asked, "\n\n")),
-		llm.Message{Role: llm.Assistant, Text: calledTools},
-		user(strings.Join(found, "\n\n")+"\n\nNow give me the answer from these results, with their names and figures."),
-	)}
+	return second, err
 }
 
-// withoutCalls drops the paragraphs of a prompt that spell calls out, as examples and lists of skills do.
-func withoutCalls(prompt string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(prompt, "\n\n"), func(paragraph string) bool { return len(callsIn(paragraph)) > 0 }), "\n\n")
+// speak asks for a reply with no tools on offer, so that a model has to use words.
+func (s *Session) speak(ctx context.Context, role Role) (string, error) {
+	req := s.request()
+	req.Tools = nil
+	if plain := s.overResults(); plain != nil {
+		req = *plain
+	}
+	got, err := s.ask(ctx, role, req)
+	if err != nil {
+		return "", err
+	}
+	if text := written.Without(got.Text, s.meant(got.Text)); text != "" {
+		return text, nil
+	}
+	return "", ErrEmptyReply
 }
 
 func (s *Session) typedAnswer(ctx context.Context, output *tool.Schema) (json.RawMessage, error) {
@@ -91,7 +79,7 @@ func (s *Session) typedAnswer(ctx context.Context, output *tool.Schema) (json.Ra
 			return answer, nil
 		}
 		if repaired {
-			return nil, fmt.Errorf("%w (%w)", ErrBadAnswer, err)
+			return nil, fmt.Errorf("%w (%w); %s", ErrBadAnswer, err, s.Advice("simplify the schema"))
 		}
 		if reply.Text != "" {
 			req.Messages = append(req.Messages, llm.Message{Role: llm.Assistant, Text: reply.Text})

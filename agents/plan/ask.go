@@ -39,6 +39,15 @@ func (s *Session) tool(name string) *tool.Tool {
 	return nil
 }
 
+// reads reports a call that has no effect.
+func (s *Session) reads(name string, args json.RawMessage) bool {
+	t := s.tool(name)
+	return t != nil && t.For(args).ReadOnly
+}
+
+// Opening is the start that every request of the session shares, for a server to read ahead.
+func (s *Session) Opening() llm.Request { return s.request() }
+
 func user(text string) llm.Message { return llm.Message{Role: llm.User, Text: text} }
 
 // asPlainText spells out calls and results, which the template of a model
@@ -57,21 +66,6 @@ func asPlainText(messages []llm.Message) []llm.Message {
 		}
 	}
 	return messages
-}
-
-// encode is for values that were decoded from JSON or written here, which always encode.
-func encode(value any) json.RawMessage {
-	raw, _ := tool.Encode(value)
-	return raw
-}
-
-// decode reads arguments, and takes anything but an object for none.
-func decode(raw json.RawMessage) map[string]any {
-	args, err := tool.DecodeArgs(raw)
-	if err != nil {
-		return map[string]any{}
-	}
-	return args
 }
 
 // objectIn reads a typed reply, which some servers leave inside a code fence.

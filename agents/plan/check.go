@@ -13,7 +13,7 @@ import (
 
 // Check runs the checks in code on one call: whitelist, sources, schema and
 // policy. It asks no model.
-func (s *Session) Check(call llm.Call) Call { return s.checker().check(call, nil) }
+func (s *Session) Check(call llm.Call) Call { return s.checker().check(Proposed{Call: call}, nil) }
 
 // checker is a session with its evidence read once.
 type checker struct {
@@ -24,10 +24,10 @@ type checker struct {
 func (s *Session) checker() checker { return checker{s, sourcesOf(s.Evidence)} }
 
 // check takes the parameters in settled as they are, wherever they came from.
-func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
-	call := Call{Tool: proposed.Name, Args: encode(decode(proposed.Args)), Echo: proposed.Echo}
+func (c checker) check(proposed Proposed, settled map[string]bool) Call {
 	t := c.tool(proposed.Name)
-	args, err := tool.DecodeArgs(proposed.Args)
+	_, err := tool.DecodeArgs(proposed.Args)
+	call := Call{Tool: proposed.Name, Args: encode(decode(proposed.Args)), Changes: proposed.Changes, Echo: proposed.Echo}
 	switch {
 	case t == nil:
 		call.Problem, call.invalid = fmt.Sprintf("There is no tool named %q. %s", proposed.Name, c.toolNames()), true
@@ -39,17 +39,21 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 		call.Problem, call.invalid = misfit(t, err), true
 		return call
 	}
-	tidy(t, args)
-	c.respell(t, args, settled)
-	call.Args = encode(args)
+	proposed = c.respelled(t, c.reshaped(t, proposed, settled), settled)
+	args := decode(proposed.Args)
+	call.Args, call.Changes = encode(args), slices.Clone(proposed.Changes)
 	if unknown := unknownParams(t, args, settled); len(unknown) > 0 {
 		call.Problem, call.invalid = noSuchParams(t, unknown), true
 		return c.withSources(t, call)
 	}
 
 	whole := call.Args
+	invented := c.invented(t, args, settled)
+	for _, field := range invented {
+		call.Changes = append(call.Changes, Change{Path: field.Path.String(), Was: field.Value, By: Quoted})
+	}
 	var needed []tool.Field
-	call.LeftOut, needed = c.leaveOut(t, args, settled)
+	call.LeftOut, needed = c.leaveOut(t, args, invented)
 	call.Question = questionAbout(needed)
 	call.Args = encode(args)
 	if call.Question == "" {
@@ -66,13 +70,6 @@ func (c checker) check(proposed llm.Call, settled map[string]bool) Call {
 		}
 	}
 	return c.withSources(t, call)
-}
-
-// tidy makes the changes to args that leave their meaning as it is.
-func tidy(t *tool.Tool, args map[string]any) {
-	reshape(t, args)
-	t.Params.Coerce(args)
-	dropBlanks(t, args)
 }
 
 func misfit(t *tool.Tool, err error) string {
@@ -102,13 +99,6 @@ func (c checker) withSources(t *tool.Tool, call Call) Call {
 	return call
 }
 
-// given lists the values that args really holds.
-func given(t *tool.Tool, args map[string]any) []tool.Field {
-	return slices.DeleteFunc(t.Params.Fields(args), func(f tool.Field) bool { return f.Value == nil || len(f.Path) == 0 })
-}
-
-func paramOf(path tool.Path) string { return fmt.Sprint(path[0]) }
-
 // unknownParams names the parameters that the model was not offered.
 func unknownParams(t *tool.Tool, args map[string]any, settled map[string]bool) []string {
 	unknown := map[string]bool{}
@@ -126,65 +116,22 @@ func undeclared(t *tool.Tool, name string) bool {
 	return closed && root.Properties[name] == nil
 }
 
-// dropBlanks removes what models write for "not given".
-func dropBlanks(t *tool.Tool, args map[string]any) {
-	maps.DeleteFunc(args, func(name string, value any) bool { return value == nil && undeclared(t, name) })
-	for _, field := range slices.Backward(given(t, args)) {
-		_, inList := field.Path[len(field.Path)-1].(int)
-		blank := field.Value == "" || isEmptyList(field.Value)
-		// In a list of free text, such as a command line, an empty string has a meaning.
-		if blank && !field.Required && (!inList || field.Quoted) {
-			if left := remove(args, field.Path); inList && left == 0 {
-				remove(args, field.Path[:len(field.Path)-1])
-			}
-		}
-	}
-}
-
-// remove takes the value at path out of args, and returns how many are left beside it.
-func remove(args map[string]any, path tool.Path) int {
-	above := path[:len(path)-1]
-	switch holder := valueAt(args, above).(type) {
-	case map[string]any:
-		delete(holder, fmt.Sprint(path[len(above)]))
-		return len(holder)
-	case []any:
-		index, _ := path[len(above)].(int)
-		above.Set(args, slices.Delete(holder, index, index+1))
-		return len(holder) - 1
-	}
-	return 0
-}
-
-func valueAt(value any, path tool.Path) any {
-	for _, part := range path {
-		switch holder := value.(type) {
-		case map[string]any:
-			value = holder[fmt.Sprint(part)]
-		case []any:
-			index, _ := part.(int)
-			if index >= len(holder) {
-				return nil
-			}
-			value = holder[index]
-		}
-	}
-	return value
-}
-
-// describe words a step for the reviewer and for people.
+// describe words a step for people.
 func (s *Session) describe(call Call) string {
 	t := s.tool(call.Tool)
 	if t == nil {
 		return "Run " + call.Tool
 	}
-	sentence := cmp.Or(t.Describe(call.Args), "Run "+call.Tool)
+	return cmp.Or(t.Describe(call.Args), "Run "+call.Tool) + openWords(call)
+}
+
+func openWords(call Call) (text string) {
 	for _, open := range call.Open {
 		if open.Step > 0 {
-			sentence += fmt.Sprintf(", %s from step %d", open.Param, open.Step)
+			text += fmt.Sprintf(", %s from step %d", open.Param, open.Step)
 		} else {
-			sentence += fmt.Sprintf(", %s from the earlier results", open.Param)
+			text += fmt.Sprintf(", %s from the earlier results", open.Param)
 		}
 	}
-	return sentence
+	return text
 }

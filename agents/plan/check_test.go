@@ -24,9 +24,8 @@ func TestCheck(t *testing.T) {
 		{"unless it is also written by itself", "Add Ann Lee of Lee", "add", `{"people":[{"name":"Ann Lee","company":"Lee"}]}`, `add{"people":[{"company":"Lee","name":"Ann Lee"}]}`},
 		{"a reworded name is a question", "delete Ann Lee and Bob Ray", "delete", `{"names":["Ann Lee","Robert Ray"]}`, `delete{"names":["Ann Lee"]}?`},
 		{"a list left empty is a question", "delete some at Acme", "delete", `{"names":["John Doe"],"company":"Acme"}`, `delete{"company":"Acme","names":[]}?`},
-		{"a made-up folder is taken off", "read q3/notes.txt.", "read", `{"path":"/home/user/q3/notes.txt"}`, `read{"path":"q3/notes.txt"}`},
-		{"a given folder stays", "read notes.txt in /srv", "read", `{"path":"/srv/notes.txt"}`, `read{"path":"/srv/notes.txt"}`},
-		{"blanks are dropped", "delete Acme", "delete", `{"names":[""],"city":"","company":"Acme","other":null}`, `delete{"company":"Acme"}`},
+		{"a blank filter names nothing, and stays", "delete Acme", "delete", `{"city":"","company":"Acme","other":null}`, `delete{"city":"","company":"Acme"}`},
+		{"a blank name is no name", "delete Acme", "delete", `{"names":[""],"company":"Acme"}`, `delete{"company":"Acme","names":[]}?`},
 		{"a required text may be empty", "empty a", "write", `{"path":"a","content":""}`, `write{"content":"","path":"a"}`},
 		{"types are coerced", "3", "scale", `{"replicas":"3"}`, `scale{"replicas":3}`},
 		{"integers keep 64 bits", "go", "scale", `{"replicas":9007199254740993}`, `scale{"replicas":9007199254740993}`},
@@ -38,7 +37,7 @@ func TestCheck(t *testing.T) {
 		{"arguments that are no object are a problem", "go", "find", `[1]`, `find{}!`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			equal(t, brief([]plan.Call{newSession(c.request, nil).Check(llmtest.Call(c.tool, c.args))}), []string{c.want})
+			equal(t, brief([]plan.Call{small(c.request, nil).Check(llmtest.Call(c.tool, c.args))}), []string{c.want})
 		})
 	}
 }
@@ -46,11 +45,12 @@ func TestCheck(t *testing.T) {
 func TestEveryValueHasItsSource(t *testing.T) {
 	s := newSession("for ann", nil)
 	s.Evidence = append(s.Evidence, plan.Evidence{Source: plan.FromResult, Text: `{"log":"first\nR\u0026D"}`}, plan.Evidence{Source: plan.FromSelection, Text: "Ann, Bob"})
+	s.Evidence = append(s.Evidence, plan.Evidence{Source: plan.FromAttachment, Text: "Cy"})
 	s.Tools = []*tool.Tool{toolWith(t, "t", `{"type":"object","properties":{"level":{"enum":["high"]},"size":{"type":"integer","default":4}}}`)}
-	got := s.Check(llmtest.Call("t", `{"a":"Ann","b":["Bob"],"c":"r&d","d":true,"e":"my own words","level":"high"}`))
+	got := s.Check(llmtest.Call("t", `{"a":"Ann","b":["Bob"],"c":"r&d","d":true,"e":"my own words","f":"Cy","level":"high"}`))
 	equal(t, got.Sources, map[string]plan.Source{
 		"a": plan.FromPerson, "b[0]": plan.FromSelection, "c": plan.FromResult, "d": plan.FromSchema,
-		"e": plan.FromModel, "level": plan.FromSchema, "size": plan.FromSchema,
+		"e": plan.FromModel, "f": plan.FromAttachment, "level": plan.FromSchema, "size": plan.FromSchema,
 	})
 }
 
@@ -65,6 +65,31 @@ func TestSourcesAreWholeWords(t *testing.T) {
 		{"O’Brien's file", `"O'Brien"`, true},
 		{"删除王伟的记录", `"王伟"`, true},
 		{"scale to 3.", `3.0`, true},
+		{"김철수를 삭제해 줘", `"김철수"`, true},
+		{"Acme에서 일해요", `"Acme"`, true},
+		{"Poista asiakkaat Helsingissä", `"Helsinki"`, true},
+		{"asiakkaat Turusta", `"Turku"`, true},
+		{"asiakkaat Tampereella", `"Tampere"`, true},
+		{"poista Matti Virtasen tiedot", `"Matti Virtanen"`, true},
+		{"Lösche Peter Müllers Eintrag", `"Peter Müller"`, true},
+		{"klienci w Warszawie", `"Warszawa"`, true},
+		{"удали Анну Петрову", `"Анна Петрова"`, true},
+		{"لقوه في بغداد وبالقاهرة", `"القاهرة"`, true},
+		{"김철수를 삭제해 줘", `"김철"`, false},
+		{"asiakkaat Lahdessa", `"Lahti"`, true},
+		{"Entferne Michelle", `"Michael"`, false},
+		{"Entferne Isabelle", `"Isaac"`, false},
+		{"Entferne Nicole", `"Nico"`, false},
+		{"Delete Julian", `"Julia"`, false},
+		{"Delete Andreas", `"Andrea"`, false},
+		{"удали Марину", `"Марк"`, false},
+		{"ask Daniela", `"Daniel"`, false},
+		{"ask Maria Rossi", `"Mario Rossi"`, false},
+		{"ask Johnson", `"John"`, false},
+		{"ask Martin", `"Mark"`, false},
+		{"ask Kristin", `"Kristen"`, false},
+		{"ask Anna", `"Ann"`, false},
+		{"open notes.mds", `"notes.txt"`, false},
 		{"ask Joanna", `"Ann"`, false},
 		{"ask Zoë", `"Zo"`, false},
 		{"scale to 13", `3`, false},
@@ -86,7 +111,7 @@ func TestAFilterBesideIdentifyingNamesIsLeftOutUnasked(t *testing.T) {
 	equal(t, brief([]plan.Call{
 		s.Check(llmtest.Call("t", `{"names":["Ann"],"city":"Rome"}`)),
 		s.Check(llmtest.Call("t", `{"names":[],"city":"Rome"}`)),
-	}), []string{`t{"names":["Ann"]}`, `t{}?`})
+	}), []string{`t{"names":["Ann"]}`, `t{"names":[]}?`})
 }
 
 func TestPolicyComesBeforeAQuestion(t *testing.T) {
@@ -121,4 +146,14 @@ func TestWhatIsLeftOutCanBePutBackAndNeverWidensUnasked(t *testing.T) {
 		}
 		equal(t, []any{restored.City, len(restored.Names)}, []any{proposed.City, len(proposed.Names)})
 	}
+}
+
+func TestAFilterInAFormThatIsNotKnownIsAskedAboutAndNeverDropped(t *testing.T) {
+	s := newSession("Smaž Annu v Praze", nil)
+	s.Evidence = append(s.Evidence, plan.Evidence{Source: plan.FromSelection, Text: "Anna"})
+	s.Tools = []*tool.Tool{toolWith(t, "t", `{"type":"object","properties":{
+		"names":{"type":"array","quoted":true,"identifies":true},"city":{"quoted":true,"filter":true}}}`)}
+	got := s.Check(llmtest.Call("t", `{"names":["Anna"],"city":"Praha"}`))
+	equal(t, brief([]plan.Call{got}), []string{`t{"names":["Anna"]}?`})
+	equal(t, changes(got), []string{"quoted city Praha"})
 }

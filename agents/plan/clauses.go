@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"signoff/agents/plan/internal/words"
+	"signoff/agents/tool/rank"
 )
 
 const (
@@ -73,5 +76,44 @@ func (s *Session) verbs() []string {
 
 // asks reports whether a text has a word with which a job or a question begins.
 func (s *Session) asks(text string) bool {
-	return slices.ContainsFunc(s.verbs(), func(verb string) bool { return wordsOf(text).has(wordsOf(verb)) })
+	return slices.ContainsFunc(s.verbs(), func(verb string) bool { return words.Of(text).Has(words.Of(verb)) })
+}
+
+// clauseOfEach gives each step the clause that has most of its values, and else the most words of its tool.
+func (p planner) clauseOfEach(steps []step, clauses []string) (chosen []int) {
+	if len(clauses) == 1 {
+		return make([]int, len(steps)) // it may be long, and there is no choice
+	}
+	items := make([]rank.Item, len(clauses))
+	for i, clause := range clauses {
+		items[i].Description = clause
+	}
+	index := rank.New(items)
+	for _, step := range steps {
+		about := step.Tool
+		if t := p.tool(step.Tool); t != nil {
+			about += " " + t.Description
+		}
+		related := index.Search(about, len(clauses))
+		best, most := 0, -1
+		for i, clause := range clauses {
+			score := 0
+			for _, value := range leaves(decode(step.Args)) {
+				if words.Of(clause).Has(words.Of(value)) {
+					score += 4 * len(strings.Fields(value))
+				}
+			}
+			if at := slices.Index(related, i); at >= 0 {
+				score += 2 - min(at, 1)
+			}
+			if !slices.Contains(chosen, i) {
+				score += 2
+			}
+			if score > most {
+				best, most = i, score
+			}
+		}
+		chosen = append(chosen, best)
+	}
+	return chosen
 }

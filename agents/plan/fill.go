@@ -23,6 +23,9 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 	if len(call.Open) == 0 {
 		return call, nil
 	}
+	if confirmed, ok := s.confirmed(call); ok {
+		return confirmed, nil
+	}
 	open := call.Open
 	call.Open = nil
 	args := decode(call.Args)
@@ -55,7 +58,8 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 		}
 	}
 
-	filled := s.checker().check(llm.Call{Name: t.Name, Args: encode(args), Echo: call.Echo}, settled)
+	filled := s.checker().check(Proposed{llm.Call{Name: t.Name, Args: encode(args), Echo: call.Echo}, call.Changes}, settled)
+	filled.AfterRead, filled.Repeats = call.AfterRead, call.Repeats
 	filled.LeftOut = slices.Concat(call.LeftOut, filled.LeftOut)
 	maps.Copy(filled.Sources, call.Sources)
 	final := decode(filled.Args)
@@ -67,11 +71,18 @@ func (s *Session) Fill(ctx context.Context, call Call, results []json.RawMessage
 	// Running without a value that the plan promised could widen the effect.
 	for _, o := range open {
 		offered := slices.ContainsFunc(filled.LeftOut, func(v Value) bool { return paramOf(v.Path) == o.Param })
-		if final[o.Param] == nil && !offered {
+		if (final[o.Param] == nil || isBlank(final[o.Param]) && narrows(t, o.Param)) && !offered {
 			filled.Question, filled.Problem = "", fmt.Sprintf("The earlier results gave no value for %s of %s.", o.Param, t.Name)
 		}
 	}
 	return filled, nil
+}
+
+// narrows reports a parameter that picks what a call is about, so that a blank one picks more.
+func narrows(t *tool.Tool, param string) bool {
+	return slices.ContainsFunc(t.Params.Fields(nil), func(f tool.Field) bool {
+		return len(f.Path) > 0 && paramOf(f.Path) == param && (f.Filter || f.Quoted || !f.Required)
+	})
 }
 
 // unwrapped takes a field's text out of the earlier result that a model copied whole in its place.

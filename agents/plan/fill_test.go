@@ -17,21 +17,21 @@ func TestLaterStepsWaitForResults(t *testing.T) {
 		{"a placeholder in a text", "write", `{"path":"b","content":"Gist: result_of_step_1"}`, `write{"path":"b"}`, []plan.Open{{Param: "content"}}},
 		{"a placeholder in a list", "delete", `{"names":["RESULT_OF_STEP_1"]}`, `delete{}`, []plan.Open{{Param: "names"}}},
 		{"a step that does not exist", "write", `{"path":"b","content":"RESULT_OF_STEP_9"}`, `write{"path":"b"}`, []plan.Open{{Param: "content"}}},
-		{"made-up text", "write", `{"path":"b","content":"It is about cats."}`, `write{"path":"b"}`, []plan.Open{{Param: "content"}}},
+		{"the model's own text", "write", `{"path":"b","content":"About cats."}`, `write{"content":"About cats.","path":"b"}`, nil},
 		{"a made-up name", "delete", `{"names":["John Doe"]}`, `delete{}`, []plan.Open{{Param: "names"}}},
 		{"nothing made up", "write", `{"path":"b","content":"then"}`, `write{"content":"then","path":"b"}`, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			made := newSession("read a, then b", script{plan.Planner: {calls("read", `{"path":"a"}`), calls(c.tool, c.args)}}).plan(t)
-			equal(t, brief(made.Steps), []string{`read{"path":"a"}`, c.want})
-			equal(t, made.Steps[1].Open, c.open)
+			made := newSession("read a, then b", script{plan.Planner: {calls("scale", `{"replicas":1}`, "read", `{"path":"a"}`), calls(c.tool, c.args)}}).plan(t)
+			equal(t, brief(made.Steps)[2:], []string{c.want})
+			equal(t, made.Steps[2].Open, c.open)
 		})
 	}
 }
 
 func TestAFirstStepCannotReferToAResult(t *testing.T) {
 	made := newSession("b", script{plan.Planner: {calls("write", `{"path":"b","content":"RESULT_OF_STEP_1"}`)}}).plan(t)
-	equal(t, brief(made.Steps), []string{`write{"path":"b"}!`})
+	equal(t, brief(made.Steps), []string{`write{"content":"RESULT_OF_STEP_1","path":"b"}!`})
 }
 
 func TestFill(t *testing.T) {
@@ -51,7 +51,7 @@ func TestFill(t *testing.T) {
 		{"an executor that talks", `"text"`, "Sure!", `write{"path":"b"}!`, composed, ""},
 		{"one value of a record", `{"city":"Rome"}`, `{"city":"Rome"}`, `delete{"city":"Rome","company":"Acme"}`, city, plan.FromResult},
 		{"a made-up filter", `{"city":"Rome"}`, `{"city":"Oslo"}`, `delete{"company":"Acme"}?`, city, ""},
-		{"an empty filter", `""`, "", `delete{"company":"Acme"}!`, city, ""},
+		{"an empty filter", `""`, "", `delete{"city":"","company":"Acme"}!`, city, plan.FromResult},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			replies := script{}
@@ -73,4 +73,9 @@ func TestFill(t *testing.T) {
 			equal(t, len(got.Open), 0)
 		})
 	}
+}
+
+func TestAPlaceholderThatThePersonWroteIsText(t *testing.T) {
+	made := newSession("write RESULT_OF_STEP_1 to b", script{plan.Planner: {calls("write", `{"path":"b","content":"RESULT_OF_STEP_1"}`)}}).plan(t)
+	equal(t, brief(made.Steps), []string{`write{"content":"RESULT_OF_STEP_1","path":"b"}`})
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"signoff/agents/llm"
@@ -89,7 +92,7 @@ func newSession(request string, replies script) *session {
 			case role == plan.Planner:
 				return done(), nil
 			case role == plan.Reviewer:
-				return say(`{"part_missing": false, "step_unwanted": false, "feedback": ""}`), nil
+				return say(`{"verdict":"right", "feedback": ""}`), nil
 			}
 			return llm.Reply{}, errUnscripted
 		},
@@ -97,12 +100,74 @@ func newSession(request string, replies script) *session {
 	return s
 }
 
+// small is newSession for a model that gets every repair.
+func small(request string, replies script) *session {
+	s := newSession(request, replies)
+	s.Small, s.Repairs = true, plan.Repairs()
+	return s
+}
+
+// ran adds a reply's calls to the session, as the engine does once they have succeeded with these results.
+func (s *session) ran(reply llm.Reply, results ...string) *session {
+	if s.Succeeded == nil {
+		s.Succeeded = map[string]bool{}
+	}
+	said := len(s.Messages)
+	s.Messages = append(s.Messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls})
+	for i, result := range results {
+		call := &s.Messages[said].Calls[i]
+		call.ID = fmt.Sprint("call", len(s.Messages))
+		s.Succeeded[call.ID] = true
+		s.Messages = append(s.Messages, llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: result})
+		s.Evidence = append(s.Evidence, plan.Evidence{Source: plan.FromResult, Text: result})
+	}
+	s.Since += len(s.Messages) - said
+	return s
+}
+
+// afterReads is the plan that follows the rounds of reads, each of which gives result. It also returns every step.
+func (s *session) afterReads(t *testing.T, result string) (made plan.Plan, all []plan.Call) {
+	t.Helper()
+	for made = s.plan(t); made.Reading; made = s.plan(t) {
+		var reply llm.Reply
+		for _, step := range made.Steps {
+			reply.Calls = append(reply.Calls, llm.Call{Name: step.Tool, Args: step.Args})
+		}
+		s.ran(reply, slices.Repeat([]string{result}, len(made.Steps))...)
+		all = append(all, made.Steps...)
+		s.Read, s.Held = len(all), made.Held
+	}
+	return made, append(all, made.Steps...)
+}
+
+// refusing gives every tool a look ahead that refuses the calls which hold a text.
+func (s *session) refusing(text string) *session {
+	for _, t := range s.Tools {
+		t.Prepare = func(context.Context, json.RawMessage) (tool.Prepared, error) { panic("only the engine prepares") }
+	}
+	s.Try = func(_ context.Context, _ string, args json.RawMessage) error {
+		if strings.Contains(string(args), text) {
+			return errors.New("that is no good")
+		}
+		return nil
+	}
+	return s
+}
+
+// changes shows a call's as BY PATH WAS.
+func changes(call plan.Call) (lines []string) {
+	for _, change := range call.Changes {
+		lines = append(lines, fmt.Sprint(change.By, " ", change.Path, " ", change.Was))
+	}
+	return lines
+}
+
 func say(text string) llm.Reply { return llm.Reply{Text: text} }
 
 func done() llm.Reply { return say("That is all.") }
 
 func objection(feedback string) llm.Reply {
-	return say(`{"part_missing": true, "step_unwanted": false, "feedback": "` + feedback + `"}`)
+	return say(`{"verdict":"wrong_part_missing", "feedback": "` + feedback + `"}`)
 }
 
 // calls takes names and arguments in turn.

@@ -7,70 +7,70 @@ import (
 	"slices"
 	"strconv"
 
-	"signoff/agents/llm"
+	"signoff/agents/plan/internal/words"
 	"signoff/agents/tool"
 )
 
 const placeholderPrefix = "RESULT_OF_STEP_"
 
+// Briefing tells a model that can take it in what the placeholders are. It belongs in the system prompt.
+const Briefing = "Calls that only read run at once, until you make a call with an effect. From then on your calls form a plan that " +
+	"the user approves afterwards, and each is answered with a placeholder. So read all that you need first. " +
+	"Then make every remaining call as if each had succeeded, and write a placeholder where you need its result."
+
 var (
-	anyPlaceholder   = regexp.MustCompile(`(?i)` + placeholderPrefix)
+	anyPlaceholder   = regexp.MustCompile(`(?i)` + placeholderPrefix + `\w*`)
 	wholePlaceholder = regexp.MustCompile(`(?i)^[\s<{\[$]*` + placeholderPrefix + `(\d+)[\s>}\]]*$`)
 )
 
 func placeholderFor(step int) string { return placeholderPrefix + strconv.Itoa(step) }
 
-// step checks one call of a plan. It follows the steps in before, of which the
-// model had seen the placeholders of the first seen.
-func (p planner) step(ctx context.Context, call llm.Call, before []Call, seen int) (Call, error) {
-	t := p.tool(call.Name)
-	args := decode(call.Args)
-	open, dangling := takePlaceholders(args, len(before))
-	if len(open) > 0 {
-		call.Args = encode(args)
-	}
-	if dangling && call.Fault == "" {
+// step checks one call of a plan, which follows the steps in before.
+func (p planner) step(ctx context.Context, call Proposed, before []step) (step, error) {
+	t, args := p.tool(call.Name), decode(call.Args)
+	open := p.takePlaceholders(args, p.Read+len(before))
+	if len(open) > 0 && p.Read+len(before) == 0 && call.Fault == "" {
 		call.Fault = "it needs the result of a step that does not come before it"
 	}
 	if t == nil || call.Fault != "" {
-		return p.check(call, nil), nil
+		return step{Call: p.check(call, nil), from: call}, nil
 	}
+	known := call
+	known.Args = encode(args)
 	if len(open) == 0 {
 		var err error
-		if call, err = p.mend(ctx, t, call); err != nil {
-			return Call{}, err
+		if call, err = p.mended(ctx, call); err != nil {
+			return step{}, err
 		}
-		if call, err = p.untangle(ctx, t, call); err != nil {
-			return Call{}, err
-		}
+		known = call
 	}
-	step := p.check(call, nil)
-	if step.Problem != "" && len(open) == 0 {
-		return step, nil
+	next := step{Call: p.check(known, nil), from: call}
+	if hasProblem(next.Call) && len(open) == 0 {
+		return next, nil
 	}
-
-	afterRead := slices.ContainsFunc(before, p.reads)
-	if afterRead || seen > 0 || len(open) > 0 {
-		for _, param := range p.guessed(t, call, afterRead) {
-			open = append(open, Open{Param: param})
+	// A value that nobody has given may yet come from an earlier step.
+	if hasQuestion(next.Call) && (len(open) > 0 || slices.ContainsFunc(before, func(s step) bool { return p.reads(s.Tool, s.Args) })) {
+		values := decode(known.Args)
+		_, needed := p.leaveOut(t, values, p.invented(t, values, nil))
+		for _, field := range needed {
+			open = append(open, Open{Param: paramOf(field.Path)})
 		}
 	}
 	if len(open) == 0 {
-		return step, nil
+		open = p.guesses(ctx, t, &next.Call, before)
 	}
-	return p.leaveOpen(t, step, open), nil
+	if len(open) > 0 {
+		next.Call = p.leaveOpen(t, next.Call, slices.Compact(open))
+	}
+	return next, nil
 }
 
-func (s *Session) reads(call Call) bool {
-	t := s.tool(call.Tool)
-	return t != nil && t.ReadOnly
-}
-
-// takePlaceholders removes each parameter that holds a placeholder. One that
-// is nothing else becomes a reference.
-func takePlaceholders(args map[string]any, before int) (open []Open, dangling bool) {
+// takePlaceholders removes each parameter that holds a placeholder. One that is nothing else becomes a reference.
+// The same word in the request or in a result is only text.
+func (p planner) takePlaceholders(args map[string]any, before int) (open []Open) {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if !anyPlaceholder.Match(encode(map[string]any{name: args[name]})) {
+		found := anyPlaceholder.FindAllString(string(encode(map[string]any{name: args[name]})), -1)
+		if !slices.ContainsFunc(found, func(word string) bool { return p.sources.ofPhrase(words.Of(word)) == FromModel }) {
 			continue
 		}
 		step := 0
@@ -83,26 +83,7 @@ func takePlaceholders(args map[string]any, before int) (open []Open, dangling bo
 		delete(args, name)
 		open = append(open, Open{Param: name, Step: step})
 	}
-	return open, len(open) > 0 && before == 0
-}
-
-// guessed names the parameters that the model made up for want of a result:
-// those that would be a question and, after a read, the text it composed.
-func (p planner) guessed(t *tool.Tool, call llm.Call, afterRead bool) []string {
-	args := decode(call.Args)
-	tidy(t, args)
-	p.respell(t, args, nil)
-	params := map[string]bool{}
-	_, needed := p.leaveOut(t, args, nil)
-	for _, field := range needed {
-		params[paramOf(field.Path)] = true
-	}
-	for _, field := range given(t, args) {
-		if afterRead && p.sources.of(field) == FromModel {
-			params[paramOf(field.Path)] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(params))
+	return open
 }
 
 // leaveOpen takes the open parameters out of a step. What can be checked
@@ -131,4 +112,16 @@ func (p planner) leaveOpen(t *tool.Tool, step Call, open []Open) Call {
 	}
 	step.Args, step.Open = encode(args), open
 	return p.withSources(t, step)
+}
+
+// faultyParams names the offered parameters that are required and missing, or do not fit.
+func faultyParams(t *tool.Tool, args map[string]any) []string {
+	root := t.Params.Root()
+	unknown := unknownParams(t, args, nil)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(root.Properties)), func(name string) bool {
+		if args[name] == nil {
+			return !slices.Contains(root.Required, name) || root.Properties[name].Default != nil
+		}
+		return slices.Contains(unknown, name) || fits(t, name, args[name])
+	})
 }

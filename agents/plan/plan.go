@@ -1,5 +1,8 @@
 // Package plan turns a model's replies into checked calls: one turn at a time
 // for chat, or a whole reviewed plan. It stores nothing and runs no tool.
+//
+// A call that fits its schema comes out as the model made it, but for quoted
+// values that nobody gave. Only a named Repair changes anything else.
 package plan
 
 import (
@@ -21,6 +24,9 @@ const (
 	Executor  Role = "executor"
 )
 
+// DefaultRounds is how often a model may call tools for one message, unless its agent says otherwise.
+const DefaultRounds = 20
+
 // Session is everything that working on one request needs.
 type Session struct {
 	// Ask makes one model request. The caller records and streams it, and may
@@ -29,91 +35,45 @@ type Session struct {
 	// Messages is the system prompt, the earlier turns, the person's request,
 	// and whatever has been called and returned since.
 	Messages []llm.Message
-	// Succeeded holds the ids of the calls in Messages that did.
-	Succeeded map[string]bool
+	// Since counts the messages that follow the request.
+	Since int
+	// Succeeded holds the ids of the calls in Messages that did, and Declined those that a person turned down.
+	Succeeded, Declined map[string]bool
 	// Request is the person's request in their own words, with any later notes.
 	Request string
-	// Instructed reports that the person's message begins with a skill's instructions.
-	Instructed bool
 	// Tools is the agent's whitelist, in the order to offer it.
 	Tools []*tool.Tool
 	// Spare is the rest of the whitelist: accepted, and not offered for want of room.
 	Spare []*tool.Tool
-	// NativeTools is false for a model without tool calling.
-	NativeTools bool
+	// Instructor names the tool whose results are instructions for the model, if there is one.
+	Instructor string
+	// Shorthands maps names in the prompt that a model may take for tools to the calls that they stand for.
+	Shorthands map[string]llm.Call
 	// Evidence is what values may be quoted from.
 	Evidence []Evidence
+
+	// NativeTools is false for a model without tool calling.
+	NativeTools bool
+	// Small reports a model that a stronger one could replace.
+	Small bool
+	// Repairs are those that may be made.
+	Repairs []Repair
+	// Rounds caps the turns of one draft. Zero means DefaultRounds.
+	Rounds int
+
+	// Read counts the plan's steps that have run already, all of them reads. The next ones are numbered on from there.
+	Read int
+	// Held is the Held of the Plan whose reads have just run.
+	Held []Proposed
+
 	// Denied, if set, gives the reason why policy refuses a call, or "".
 	Denied func(name string, args json.RawMessage) string
+	// Try, if set, has a tool look ahead at a call that policy does not deny, and returns why the tool would refuse it.
+	Try func(ctx context.Context, name string, args json.RawMessage) error
+	// Drafted, if set, hears of each draft that stands, before it is reviewed.
+	Drafted func(Plan)
 	// Reviewed, if set, hears of each draft as soon as it has been judged.
 	Reviewed func(Review)
-}
-
-// Source is where a value came from. It does not say that the value is right.
-type Source string
-
-// The sources, in the order in which they are tried.
-const (
-	FromPerson    Source = "person"
-	FromSelection Source = "selection"
-	FromResult    Source = "result"
-	FromSchema    Source = "schema"
-	// FromWorkflow is for a value that a workflow's definition gives.
-	FromWorkflow Source = "workflow"
-	FromModel    Source = "model"
-)
-
-// Evidence is a text that values may be quoted from.
-type Evidence struct {
-	Source Source `json:"source"`
-	Text   string `json:"text"`
-}
-
-// Call is a proposed tool call after the checks in code.
-type Call struct {
-	Tool string `json:"tool"`
-	// Args fit the tool's schema unless Problem, Question or Open is set.
-	Args json.RawMessage `json:"args"`
-	// Sources has an entry for the path of each value in Args.
-	Sources map[string]Source `json:"sources,omitempty"`
-	// LeftOut holds the model's own values for quoted parameters, which were
-	// removed from Args. A card offers to put them back.
-	LeftOut []Value `json:"left_out,omitempty"`
-	// Question is what a person must answer before the call can be prepared.
-	Question string `json:"question,omitempty"`
-	// Open lists the parameters that wait for earlier steps' results; see Session.Fill.
-	Open []Open `json:"open,omitempty"`
-	// Problem says why the call cannot run. It is worded for model and person alike.
-	Problem string `json:"problem,omitempty"`
-	// Echo is llm.Call.Echo.
-	Echo json.RawMessage `json:"echo,omitempty"`
-
-	// invalid marks a Problem with the tool's name or schema, as against one of policy or a lost call.
-	invalid bool
-}
-
-// HasSource reports whether any value came from elsewhere than the model or the schema.
-func (c Call) HasSource() bool {
-	for _, source := range c.Sources {
-		if source != FromModel && source != FromSchema {
-			return true
-		}
-	}
-	return false
-}
-
-// Value is one value of a call, by its path. Path.Set puts it back.
-type Value struct {
-	Path  tool.Path `json:"path"`
-	Value any       `json:"value"`
-}
-
-// Open is a parameter without a value yet.
-type Open struct {
-	Param string `json:"param"`
-	// Step, counted from 1, is the step whose whole result is the value. Zero
-	// leaves the value to the executor.
-	Step int `json:"step,omitempty"`
 }
 
 // Turn is one reply in chat mode: text, calls or both, and never neither.
@@ -129,6 +89,15 @@ type Plan struct {
 	Steps []Call
 	// Objections are the doubts that refining did not settle.
 	Objections []string
+	// Reading reports that the steps only read, and that the planner is to be asked again with their results.
+	Reading bool
+	// Held are the calls that followed those reads in the same reply.
+	Held []Proposed
+	// Shortfall says why the job is not done even if every step succeeds: the draft was cut short,
+	// or, for reads, an effect that could not run has given way to them.
+	Shortfall string
+	// Closing is what the model said once it had made its last call. It holds only if every step runs as planned.
+	Closing string
 }
 
 // Review is the judgement of one draft.

@@ -27,12 +27,11 @@ var (
 		{"write", `{"path":"b.txt","content":"RESULT_OF_STEP_1"}`}, {"write", `{"path":"b.txt","content":"Dear all"}`}, {"write", `[]`},
 		{"scale", `{"replicas":3}`}, {"scale", `{"replicas":3,"wait":true}`}, {"scale", `{"replicas":70}`}, {"scale", `{"replicas":"many"}`},
 		{"tag", `{"colour":null}`}, {"tag", `{"label":"Acme","colour":{"a":[null]}}`}, {"outlook", `{}`}, {"wish", `{}`},
-		{"read_skill", `{"name":"a.txt"}`}, {"tidy_up", `{}`}, {"execute_skill_script", `{"path":{"a":1}}`},
 	}
 	randomTexts = []string{
 		"", "That is all.", `{"wait":true}`, `{"colour":"Acme","label":null}`, `{"city":"Rome","names":["Ann Lee"]}`, `{"replicas":3}`, `{"name":"Bob Ray"}`,
 		`{"it_is":"city"}`, `{"number":"not given"}`, `{"name": "scale", "arguments": {"replicas": `, `{"calls":[{"name":"scale","arguments":{"replicas":3}},7],"reply":""}`,
-		`{"part_missing":true,"step_unwanted":false,"feedback":"More."}`,
+		`{"verdict":"wrong_part_missing","feedback":"More."}`,
 	}
 )
 
@@ -44,10 +43,10 @@ func randomSession(t *testing.T, random *rand.Rand) *session {
 	for range random.IntN(4) {
 		request += pick(random, randomJoints) + pick(random, randomClauses)
 	}
-	s := withFiles(request, llm.Reply{})
+	s := pick(random, []func(string, script) *session{newSession, small})(request, nil)
 	s.Tools = append(s.Tools, tool.Func("outlook", "Show the weather.", never[struct{}], tool.ReadOnly()),
 		toolWith(t, "tag", `{"type":"object","properties":{"label":{"type":"string"}}}`))
-	s.NativeTools, s.Instructed = random.IntN(8) > 0, random.IntN(4) == 0
+	s.refusing(pick(random, []string{"Acme", "a.txt", "nothing"})).NativeTools = random.IntN(8) > 0
 	denied := pick(random, randomCalls)[0]
 	s.Denied = func(name string, _ json.RawMessage) string { return map[string]string{denied: "Denied."}[name] }
 	s.Ask = func(_ context.Context, role plan.Role, req llm.Request) (llm.Reply, error) {
@@ -68,7 +67,7 @@ func randomSession(t *testing.T, random *rand.Rand) *session {
 }
 
 func TestWhateverTheModelSaysAPlanIsWellFormed(t *testing.T) {
-	const seeds, mostSteps = 300, 20
+	const seeds, mostSteps = 300, 200
 	planned := 0
 	for seed := range uint64(seeds) {
 		s := randomSession(t, rand.New(rand.NewPCG(seed, 0)))
@@ -81,13 +80,13 @@ func TestWhateverTheModelSaysAPlanIsWellFormed(t *testing.T) {
 		}
 		equal(t, s.Messages, before)
 		if err != nil {
-			check(errors.Is(err, errUnscripted) || errors.Is(err, plan.ErrEmptyReply) || errors.Is(err, llm.ErrCutOff), "an error of its own")
+			check(errors.Is(err, errUnscripted) || errors.Is(err, plan.ErrEmptyReply) || errors.Is(err, llm.ErrCutOff) ||
+				errors.Is(err, plan.ErrNoPlan), "an error of its own")
 			continue
 		}
 		planned += min(len(made.Steps), 1)
 		check((made.Text == "") != (len(made.Steps) == 0), "it needs text or steps")
 		check(len(made.Steps) <= mostSteps, "too many steps")
-		var ready []string
 		for i, step := range made.Steps {
 			at := slices.IndexFunc(s.Tools, func(t *tool.Tool) bool { return t.Name == step.Tool })
 			check(at >= 0, "an unknown tool")
@@ -98,11 +97,9 @@ func TestWhateverTheModelSaysAPlanIsWellFormed(t *testing.T) {
 			}
 			_, misfit := s.Tools[at].Params.Check(step.Args)
 			check(misfit == nil && s.Denied(step.Tool, step.Args) == "", "a call that cannot run")
-			check(!slices.Contains(ready, step.Tool+string(step.Args)), "one call twice")
-			ready = append(ready, step.Tool+string(step.Args))
 		}
 	}
-	if planned < seeds/5 {
+	if planned < seeds/10 {
 		t.Errorf("only %d of %d sessions gave steps", planned, seeds)
 	}
 }

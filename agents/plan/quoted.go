@@ -8,34 +8,40 @@ import (
 	"signoff/agents/tool"
 )
 
-// leaveOut removes from args the quoted values that only the model vouches for.
-// It also returns those without which the job would be another one.
-func (c checker) leaveOut(t *tool.Tool, args map[string]any, settled map[string]bool) (leftOut []Value, needed []tool.Field) {
-	var invented []tool.Field
+// invented lists the quoted values that only the model vouches for. An optional one that is blank names nothing, and stays.
+func (c checker) invented(t *tool.Tool, args map[string]any, settled map[string]bool) (invented []tool.Field) {
 	fields := given(t, args)
 	records := map[string][]tool.Field{}
 	for _, field := range fields {
 		records[recordOf(field)] = append(records[recordOf(field)], field)
 	}
 	for _, field := range fields {
-		if !field.Quoted || settled[paramOf(field.Path)] || isEmptyHolder(field.Value) {
+		meant := isBlank(field.Value) && (field.Value != "" || !field.Required && !inList(field))
+		if !field.Quoted || settled[paramOf(field.Path)] || meant {
 			continue
 		}
 		if c.sources.of(field) == FromModel || c.borrowed(field, records[recordOf(field)]) {
 			invented = append(invented, field)
-			leftOut = append(leftOut, Value{Path: wayBack(args, field.Path), Value: field.Value})
 		}
+	}
+	return invented
+}
+
+// leaveOut removes invented values from args. It also returns those without which the job would be another one.
+func (c checker) leaveOut(t *tool.Tool, args map[string]any, invented []tool.Field) (leftOut []Value, needed []tool.Field) {
+	for _, field := range invented {
+		leftOut = append(leftOut, Value{Path: wayBack(args, field.Path), Value: field.Value})
 	}
 	var filters []tool.Field
 	for _, field := range slices.Backward(invented) {
-		essential := field.Required
 		left := remove(args, field.Path)
-		if _, inList := field.Path[len(field.Path)-1].(int); inList {
-			essential = left == 0 || c.sources.resembles(field.Value)
-		}
-		if essential {
+		narrows := field.Filter && !t.ReadOnly
+		switch {
+		case inList(field) && (left == 0 || c.sources.resembles(field.Value)):
 			needed = append(needed, field)
-		} else if field.Filter && !t.ReadOnly {
+		case !inList(field) && (field.Required || narrows && c.sources.resembles(field.Value)):
+			needed = append(needed, field)
+		case narrows:
 			filters = append(filters, field)
 		}
 	}
@@ -53,7 +59,7 @@ const Identifies = "identifies"
 
 func identified(t *tool.Tool, args map[string]any) bool {
 	for name, property := range t.Params.Root().Properties {
-		if property.Extra[Identifies] == true && args[name] != nil && !isEmptyList(args[name]) {
+		if property.Extra[Identifies] == true && args[name] != nil && !isBlank(args[name]) {
 			return true
 		}
 	}
@@ -62,25 +68,17 @@ func identified(t *tool.Tool, args map[string]any) bool {
 
 func recordOf(field tool.Field) string { return field.Path[:len(field.Path)-1].String() }
 
-func isEmptyList(value any) bool {
-	list, ok := value.([]any)
-	return ok && len(list) == 0
-}
-
-func isEmptyHolder(value any) bool {
-	switch value.(type) {
-	case []any, map[string]any:
-		return true
-	}
-	return false
+func inList(field tool.Field) bool {
+	_, isIndex := field.Path[len(field.Path)-1].(int)
+	return isIndex
 }
 
 // wayBack is the path that puts a value back. For an item of a list it lies
 // past the end, so that it appends and overwrites no item that moved up.
 func wayBack(args map[string]any, path tool.Path) tool.Path {
 	last := len(path) - 1
-	index, inList := path[last].(int)
-	if !inList {
+	index, isIndex := path[last].(int)
+	if !isIndex {
 		return path
 	}
 	list, _ := valueAt(args, path[:last]).([]any)
@@ -107,11 +105,4 @@ func askFor(field tool.Field) string {
 		return fmt.Sprintf("Which %s do you mean?", name)
 	}
 	return fmt.Sprintf("Which %s do you mean? The model wrote “%s”, which you did not give.", name, shorten(textOf(field.Value), 80))
-}
-
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
 }

@@ -7,38 +7,51 @@ import (
 	"strings"
 )
 
-const verdictFormat = `{"type":"object","properties":{"part_missing":{"type":"boolean"},"step_unwanted":{"type":"boolean"},"feedback":{"type":"string","maxLength":200}},"required":["part_missing","step_unwanted","feedback"],"additionalProperties":false}`
+// The verdict comes first, and is one choice. Asked to explain itself before it, a small model retells the request and approves.
+// The objections begin alike, or a model's doubt would be split three ways and lose to "right".
+const (
+	verdictProperty = `"verdict":{"enum":["right","wrong_part_missing","wrong_step_unwanted","wrong_value"]}`
+	verdictAlone    = `{"type":"object","properties":{` + verdictProperty + `},"required":["verdict"],"additionalProperties":false}`
+	verdictAndWhy   = `{"type":"object","properties":{` + verdictProperty + `,"feedback":{"type":"string","maxLength":300}},` +
+		`"required":["verdict","feedback"],"additionalProperties":false}`
 
-const verdictQuestions = `Answer in JSON. "part_missing": does the plan leave out a part of my request? ` +
-	`"step_unwanted": does it do something I did not ask for? "feedback": if so, what to change; else "".`
+	verdictQuestion = `Compare them with my request. Answer in JSON. "verdict": "right" if they do just what I asked, ` +
+		`else "wrong_part_missing", "wrong_step_unwanted" or "wrong_value".`
+	feedbackQuestion = ` "feedback": what to change, or "" if they are right.`
+)
+
+var verdicts = map[string]string{
+	"wrong_part_missing":  "A part of the request may be missing.",
+	"wrong_step_unwanted": "A step may be unwanted.",
+	"wrong_value":         "A value may be wrong.",
+}
 
 const unreviewed = "The reviewer gave no verdict, so only the checks in code have seen this plan."
 
-// review asks the reviewer two narrow questions. It returns an objection, and
-// whether the planner can act on it. Only a cancelled context is an error: a
-// reviewer that fails does not cost the person the plan.
-func (p planner) review(ctx context.Context, sentences []string) (objection string, actionable bool, err error) {
+// review returns the reviewer's objection, and whether the planner can act on it.
+// A reviewer that fails does not cost the person the plan.
+func (p planner) review(ctx context.Context, steps []Call) (objection string, actionable bool) {
+	const longestArgs = 2000
 	var prompt strings.Builder
-	prompt.WriteString("Review this plan for my request:\n")
-	for i, sentence := range sentences {
-		fmt.Fprintf(&prompt, "%d. %s\n", i+1, sentence)
+	prompt.WriteString("Someone planned these calls for my request:\n")
+	for i, call := range steps {
+		fmt.Fprintf(&prompt, "%d. %s%s\n", p.Read+i+1, shorten(spelled(call.Tool, call.Args), longestArgs), openWords(call))
 	}
-	req := p.request(user(prompt.String() + verdictQuestions))
-	req.Format = json.RawMessage(verdictFormat)
-	reply, err := p.ask(ctx, Reviewer, req)
-	if err != nil && ctx.Err() != nil {
-		return "", false, err
+	question, format := verdictQuestion+feedbackQuestion, verdictAndWhy
+	if p.Small { // its reasons cost seconds, and are seldom true
+		question, format = verdictQuestion, verdictAlone
 	}
-	verdict, _ := objectIn(reply) // no object is no verdict
-	missing, saidMissing := verdict["part_missing"].(bool)
-	unwanted, saidUnwanted := verdict["step_unwanted"].(bool)
-	feedback, _ := verdict["feedback"].(string)
-	if err != nil || !saidMissing || !saidUnwanted {
-		return unreviewed, false, nil
+	req := p.request(user(prompt.String() + question))
+	req.Format = json.RawMessage(format)
+	got, err := p.ask(ctx, Reviewer, req)
+	answer, _ := objectIn(got) // no object is no verdict
+	verdict, _ := answer["verdict"].(string)
+	feedback, _ := answer["feedback"].(string)
+	switch {
+	case err == nil && verdict == "right":
+		return "", false
+	case err != nil || verdicts[verdict] == "":
+		return unreviewed, false
 	}
-	// A small model sets flags at random, so an objection counts only with a reason.
-	if feedback = strings.TrimSpace(feedback); feedback == "" || !missing && !unwanted {
-		return "", false, nil
-	}
-	return "The reviewer: " + shorten(feedback, 300), true, nil
+	return strings.TrimSpace("The reviewer: " + verdicts[verdict] + " " + shorten(strings.TrimSpace(feedback), 300)), true
 }

@@ -3,77 +3,67 @@ package plan
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"signoff/agents/plan/internal/words"
 	"signoff/agents/tool"
 )
 
-// words is a text in one letter case with a mark around each word, so that a
-// whole-word match is one substring search.
-type words string
+// Source is where a value came from. It does not say that the value is right.
+type Source string
 
-const wordEdge = '\x00'
+// The sources, in the order in which they are tried.
+const (
+	FromPerson     Source = "person"
+	FromSelection  Source = "selection"
+	FromAttachment Source = "attachment"
+	FromResult     Source = "result"
+	FromSchema     Source = "schema"
+	// FromWorkflow is for a value that a workflow's definition gives.
+	FromWorkflow Source = "workflow"
+	FromModel    Source = "model"
+)
 
-func wordsOf(text string) words {
-	runes := []rune(norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(text), " "))))
-	var out strings.Builder
-	inWord := false
-	for i, r := range runes {
-		decimalPoint := r == '.' && i > 0 && i+1 < len(runes) && unicode.IsDigit(runes[i-1]) && unicode.IsDigit(runes[i+1])
-		if partOfWord := decimalPoint || isWordRune(r); partOfWord != inWord {
-			out.WriteRune(wordEdge)
-			inWord = partOfWord
-		}
-		switch r {
-		case '’':
-			r = '\''
-		case wordEdge:
-			r = unicode.ReplacementChar
-		}
-		out.WriteRune(r)
-	}
-	if inWord {
-		out.WriteRune(wordEdge)
-	}
-	return words(out.String())
-}
-
-// isWordRune is false for scripts written without spaces, where a word may begin anywhere.
-func isWordRune(r rune) bool {
-	if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
-		return false
-	}
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-}
-
-func (w words) has(phrase words) bool {
-	return phrase != "" && strings.Contains(string(w), string(phrase))
+// Evidence is a text that values may be quoted from.
+type Evidence struct {
+	Source Source `json:"source"`
+	Text   string `json:"text"`
 }
 
 // sources is a session's evidence, ready to search.
-type sources map[Source]words
+type sources struct {
+	texts map[Source]words.Text
+	// said indexes the person's words, and declined those of them that are not English, in which a name may take an ending.
+	said, declined func() *words.Inflected
+}
 
 func sourcesOf(evidence []Evidence) sources {
-	const between = "\n" // wordsOf leaves none, so no match spans two texts
+	const between = "\n" // a words.Text has none, so no match spans two texts
 	texts := map[Source][]string{}
 	for _, e := range evidence {
-		texts[e.Source] = append(texts[e.Source], string(wordsOf(e.Text)))
+		texts[e.Source] = append(texts[e.Source], string(words.Of(e.Text)))
 		if e.Source == FromResult && strings.Contains(e.Text, `\`) {
 			for _, text := range stringsIn(e.Text) {
-				texts[e.Source] = append(texts[e.Source], string(wordsOf(text)))
+				texts[e.Source] = append(texts[e.Source], string(words.Of(text)))
 			}
 		}
 	}
-	all := sources{}
+	all := sources{texts: map[Source]words.Text{}}
 	for source, list := range texts {
-		all[source] = words(strings.Join(list, between))
+		all.texts[source] = words.Text(strings.Join(list, between))
 	}
+	all.said = sync.OnceValue(func() *words.Inflected { return words.Inflections(all.texts[FromPerson]) })
+	all.declined = sync.OnceValue(func() *words.Inflected {
+		var foreign []string
+		for _, e := range evidence {
+			if e.Source == FromPerson && !words.IsEnglish(e.Text) {
+				foreign = append(foreign, string(words.Of(e.Text)))
+			}
+		}
+		return words.Inflections(words.Text(strings.Join(foreign, between)))
+	})
 	return all
 }
 
@@ -91,24 +81,12 @@ func stringsIn(text string) []string {
 	}
 }
 
-var zeroFraction = regexp.MustCompile(`\.0+$`)
-
-func textOf(value any) string {
-	if number, ok := value.(json.Number); ok {
-		return zeroFraction.ReplaceAllString(number.String(), "")
-	}
-	return tool.Text(encode(value))
-}
-
 func (s sources) of(field tool.Field) Source {
 	if _, ok := field.Value.(bool); ok {
 		return FromSchema
 	}
-	phrase := wordsOf(textOf(field.Value))
-	for _, source := range []Source{FromPerson, FromSelection, FromResult} {
-		if s[source].has(phrase) {
-			return source
-		}
+	if source := s.ofPhrase(words.Of(strings.TrimPrefix(textOf(field.Value), "./"))); source != FromModel {
+		return source
 	}
 	value := encode(field.Value)
 	same := func(other any) bool { return bytes.Equal(value, encode(other)) }
@@ -119,12 +97,18 @@ func (s sources) of(field tool.Field) Source {
 	return FromModel
 }
 
-func (s sources) anywhere(phrase words) bool {
-	return s[FromPerson].has(phrase) || s[FromSelection].has(phrase) || s[FromResult].has(phrase)
+func (s sources) ofPhrase(phrase words.Text) Source {
+	for _, source := range []Source{FromPerson, FromSelection, FromAttachment, FromResult} {
+		if s.texts[source].Has(phrase) {
+			return source
+		}
+	}
+	if s.declined().Has(phrase) {
+		return FromPerson
+	}
+	return FromModel
 }
 
-// resembles reports that the person wrote a word of the value, which is then
-// more likely miscopied than made up.
-func (s sources) resembles(value any) bool {
-	return slices.ContainsFunc(strings.Fields(textOf(value)), func(word string) bool { return s[FromPerson].has(wordsOf(word)) })
-}
+// resembles reports that the person wrote a word like one of the value's, which is then
+// more likely miscopied or declined than made up.
+func (s sources) resembles(value any) bool { return s.said().Resembles(words.Of(textOf(value))) }

@@ -18,23 +18,52 @@ func TestCallsWrittenAsTextAreRecovered(t *testing.T) {
 		"I will look.\n```json\n" + readA + "\n```": "I will look.",
 		readA:                                    "",
 		"<tool_call>[" + readA + "]</tool_call>": "",
-		`Now: {"parameters": {"path": "a"}, "name": "read"}`:                           "Now:",
-		`{"tool_calls":[{"function":{"name":"read","arguments":"{\"path\":\"a\"}"}}]}`: "",
+		"<tool_call>" + readA + "</tool_call>\nThen I will answer.":                                            "Then I will answer.",
+		"Looking.\n<tool_call>\n<function=read>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>": "Looking.",
+		`<function=read>{"path": "a"}</function> Soon.`:                                                        "Soon.",
+		`Now: {"parameters": {"path": "a"}, "name": "read"}`:                                                   "Now:",
+		`{"tool_calls":[{"function":{"name":"read","arguments":"{\"path\":\"a\"}"}}]}`:                         "",
 	} {
 		turn := newSession("read a", script{plan.Assistant: {say(text)}}).turn(t)
 		equal(t, brief(turn.Calls), []string{`read{"path":"a"}`})
 		equal(t, turn.Text, left)
+		equal(t, turn.Calls[0].Changes[0].By, plan.TextCall)
+		equal(t, turn.Calls[0].WhyAsk() != "", true)
+	}
+}
+
+func TestTagsTakeTheirTypesFromTheSchemaAndKeepTheirText(t *testing.T) {
+	const text = "<function=scale>\n<parameter=replicas>\n3\n</parameter>\n<parameter=wait>\nTrue\n</parameter>\n</function>\n" +
+		"<function=write>\n<parameter=path>\n7\n</parameter>\n<parameter=content>\n  {a} <b>\n\n</parameter>\n</function>"
+	turn := newSession("go", script{plan.Assistant: {say(text)}}).turn(t)
+	equal(t, brief(turn.Calls), []string{`scale{"replicas":3,"wait":true}`, `write{"content":"  {a} <b>\n","path":"7"}`})
+}
+
+func TestASketchShowsACallAsItIsWritten(t *testing.T) {
+	const whole = `<tool_call>[` + readA + `, {"name": "write", "arguments": {"path": "b \"c\"", "content": "hello"}}]`
+	seen := map[string]bool{}
+	for end := range len(whole) + 1 {
+		if sketch := plan.Sketch(whole[:end]); len(sketch) == 2 {
+			seen[string(sketch[1].Args)] = true
+		}
+	}
+	for _, want := range []string{`{}`, `{"path":"b"}`, `{"path":"b \"c\""}`, `{"content":"he","path":"b \"c\""}`} {
+		equal(t, seen[want], true)
 	}
 }
 
 func TestOtherJSONStaysText(t *testing.T) {
 	for _, text := range []string{
+		`To remove them you would send {"name": "delete", "arguments": {}}, which I will not do.`,
+		"A call looks like this:\n```json\n" + `{"name": "delete", "arguments": {}}` + "\n```\nShall I?",
+		"Qwen writes `<function=delete></function>` for that.",
+		"Or:\n```\n" + `<tool_call>{"name": "delete", "arguments": {}}</tool_call>` + "\n```\nShall I?",
 		`Try {"name": "shell", "arguments": {}}`,
 		`{"name": "read", "description": "Read a file.", "parameters": {"type": "object"}}`,
 		"The file says:\n```json\n" + readA + "\n```",
 	} {
 		s := newSession("what is in it?", script{plan.Assistant: {say(text)}})
-		s.Messages = append(s.Messages, llm.Message{Role: llm.Result, Text: `Run {"name":"read","arguments":{"path":"a"}}`})
+		s.ran(calls("read", `{"path":"b"}`), `Run {"name":"read","arguments":{"path":"a"}}`)
 		equal(t, s.turn(t), plan.Turn{Text: text})
 	}
 }
@@ -43,7 +72,7 @@ func TestACallThatTheServerLost(t *testing.T) {
 	reply := calls("read", `{"path":"a"}`)
 	reply.Raw = `<tool_call>[{"name": "scale", "arguments": {"replicas": three}}, ` + readA + `]</tool_call>`
 	for repair, want := range map[string]string{`{"replicas": 3}`: `scale{"replicas":3}`, "no idea": "scale{}!"} {
-		s := newSession("scale to three, read a", script{plan.Assistant: {reply}, plan.Executor: {say(repair)}})
+		s := small("scale to three, read a", script{plan.Assistant: {reply}, plan.Executor: {say(repair)}})
 		equal(t, brief(s.turn(t).Calls), []string{want, `read{"path":"a"}`})
 	}
 
@@ -137,8 +166,14 @@ func FuzzTurn(f *testing.F) {
 	f.Add(readA, "")
 	f.Add("```json\n["+readA+", {'name': 'write', 'arguments': {", `{"name": scale, "arguments": {{}}}`+readA)
 	f.Add(`{"name":"add","arguments":{"people":[[],{"name":[""]}],"name":1}}`, "</think>{")
+	f.Add("<function=read><parameter=path>a</parameter></function><function=scale>{", "<function=read>`")
 	f.Fuzz(func(t *testing.T, text, raw string) {
-		s := newSession("read a", nil)
+		for _, call := range plan.Sketch(text) {
+			if _, err := tool.DecodeArgs(call.Args); err != nil {
+				t.Fatal(err)
+			}
+		}
+		s := small("read a "+raw, nil)
 		s.Ask = func(context.Context, plan.Role, llm.Request) (llm.Reply, error) {
 			return llm.Reply{Text: text, End: llm.End{Raw: raw}}, nil
 		}
@@ -152,4 +187,15 @@ func FuzzTurn(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACallThatIsSpelledOutAndThenMadeIsOneCall(t *testing.T) {
+	const made = "<tool_call>" + readA + "</tool_call>"
+	for raw, want := range map[string]int{"<tools>" + readA + "</tools>" + made: 1, made + made: 2} {
+		reply := calls("read", `{"path":"a"}`)
+		reply.Raw = raw
+		equal(t, len(newSession("go", script{plan.Assistant: {reply}}).turn(t).Calls), want)
+	}
+	recap := say(`I have planned this: {"name": "delete", "arguments": ` + deleteAnn + `}`)
+	equal(t, len(newSession(job, script{plan.Planner: {calls("delete", deleteAnn), recap}}).plan(t).Steps), 1)
 }

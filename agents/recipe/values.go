@@ -24,9 +24,10 @@ func plannedReferences(r *agents.Run, s *agents.Step) map[string]*agents.Step {
 		if !slices.Contains(proposal.Steps, s) {
 			continue
 		}
+		steps := proposal.Numbered()
 		for _, open := range s.LeftOpen {
-			if open.Step > 0 && open.Step <= len(proposal.Steps) {
-				planned[open.Param] = proposal.Steps[open.Step-1]
+			if open.Step > 0 && open.Step <= len(steps) {
+				planned[open.Param] = steps[open.Step-1]
 			}
 		}
 	}

@@ -34,6 +34,8 @@ type Agent struct {
 	Roles map[string]string `json:"roles,omitempty"`
 	// Mode is the mode that a new thread starts in: chat, plan or empty.
 	Mode string `json:"mode,omitempty"`
+	// MaxRounds is how often its model may call tools for one message, or zero for the default.
+	MaxRounds int `json:"max_rounds,omitempty"`
 	// Source is the file's path, or BuiltIn.
 	Source string `json:"source,omitempty"`
 
@@ -66,7 +68,7 @@ func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) 
 	if problems := doc.Problems(); problems != nil {
 		return nil, problems
 	}
-	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "roles", "mode")
+	fields := doc.Root.Fields("description", "prompt", "input", "output", "tools", "skills", "model", "roles", "mode", "max_rounds")
 	a := &Agent{
 		Name:        doc.Name("agent"),
 		Description: strings.TrimSpace(fields["description"].Text()),
@@ -74,6 +76,7 @@ func parseTypedAgent(file string, data []byte, types *Agent) (*Agent, Problems) 
 		Input:       fields["input"].Schema(),
 		Output:      fields["output"].Schema(),
 		Mode:        fields["mode"].Text(),
+		MaxRounds:   fields["max_rounds"].Count(1),
 		Source:      file,
 	}
 	if declared := cmp.Or(fields["input"], fields["output"]); types != nil && declared != nil {

@@ -63,10 +63,10 @@ func TestStoredAgentRendersTheSame(t *testing.T) {
 	if err := json.Unmarshal(stored, &a); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := a.Render([]byte(`{"service":"web"}`)); got != "You look after web.\nIts id is 9007199254740993.\n" || err != nil {
+	if got, err := a.Render([]byte(`{"service":"web"}`), spec.Asker{}); got != "You look after web.\nIts id is 9007199254740993.\n" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := a.Render(nil); err == nil || !strings.Contains(err.Error(), "service") {
+	if _, err := a.Render(nil, spec.Asker{}); err == nil || !strings.Contains(err.Error(), "service") {
 		t.Errorf("missing input gave %v", err)
 	}
 }
@@ -90,7 +90,7 @@ func TestRender(t *testing.T) {
 		"{{rows}} {{rows.length}} {{rows.[1].name}}":                 `[{"name":"A&B"},{"name":"C"}] 2 C`,
 		`{{lookup rows.[0] "name"}} \{{n}} {{! note }}`:              "A&B {{n}} ",
 	} {
-		got, err := mustParse(t, everyInput+fmt.Sprintf("prompt: %q", prompt)).Render([]byte(input))
+		got, err := mustParse(t, everyInput+fmt.Sprintf("prompt: %q", prompt)).Render([]byte(input), spec.Asker{})
 		if got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", prompt, got, err, want)
 		}

@@ -121,7 +121,7 @@ func resolve(path *ast.PathExpression, scopes []scope) (*jsonschema.Schema, bool
 		if path.IsDataRoot() {
 			return descend(scopes[0].schema, path.Parts[1:])
 		}
-		return nil, slices.Contains([]string{"index", "key", "first", "last"}, strings.Join(path.Parts, "."))
+		return nil, slices.Contains([]string{"index", "key", "first", "last", "today", "user"}, strings.Join(path.Parts, "."))
 	}
 	for _, s := range slices.Backward(scopes[:max(len(scopes)-path.Depth, 0)]) {
 		if len(path.Parts) > 0 && slices.Contains(s.aliases, path.Parts[0]) {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mailgun/raymond/v2"
 	"github.com/mailgun/raymond/v2/ast"
@@ -21,10 +22,16 @@ const printHelper = "$print"
 
 var tagOpening = regexp.MustCompile(`^\{\{~?[{&]?`)
 
+// Asker is who asks an agent, and when. A prompt has them as {{@user}} and {{@today}}.
+type Asker struct {
+	User string
+	Now  time.Time
+}
+
 // Render checks input against the agent's Input, and fills the prompt with it.
 // Values go in as they are: never escaped, rounded or read as a template. A list
 // or an object is written as JSON.
-func (a *Agent) Render(input json.RawMessage) (string, error) {
+func (a *Agent) Render(input json.RawMessage, asker Asker) (string, error) {
 	var err error
 	if a.Input != nil {
 		if input, err = a.Input.Check(input); err != nil {
@@ -38,14 +45,14 @@ func (a *Agent) Render(input json.RawMessage) (string, error) {
 	if !strings.Contains(a.Prompt, "{{") {
 		return a.Prompt, nil
 	}
-	text, err := render(a.Prompt, values)
+	text, err := render(a.Prompt, values, asker)
 	if err != nil {
 		return "", fmt.Errorf("prompt of agent %s: %w", a.Name, err)
 	}
 	return text, nil
 }
 
-func render(prompt string, values map[string]any) (text string, err error) {
+func render(prompt string, values map[string]any, asker Asker) (text string, err error) {
 	defer recoverInto(&err)
 	program, err := parsePrompt(prompt)
 	if err != nil {
@@ -59,7 +66,10 @@ func render(prompt string, values map[string]any) (text string, err error) {
 	template.RegisterHelper("lookup", func(from any, key string, options *raymond.Options) raymond.SafeString {
 		return printValue(options.Eval(from, key))
 	})
-	return template.Exec(withFalseZeros(values))
+	data := raymond.NewDataFrame()
+	data.Set("user", asker.User)
+	data.Set("today", asker.Now.Format("Monday, 2006-01-02")) // no time of day, so the prompt stays the same all day
+	return template.ExecWith(withFalseZeros(values), data)
 }
 
 func parsePrompt(prompt string) (program *ast.Program, err error) {

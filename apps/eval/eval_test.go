@@ -36,7 +36,7 @@ func parse(t *testing.T, text string) *eval.Task {
 func calling(written ...string) *llmtest.Model {
 	return llmtest.New(func(req llm.Request) (turn llmtest.Turn) {
 		if req.Format != nil {
-			return llmtest.Turn{Text: `{"part_missing":false,"step_unwanted":false,"feedback":"","approved":true,"steps":["Do it."]}`}
+			return llmtest.Turn{Text: `{"verdict":"right","feedback":"","approved":true,"steps":["Do it."]}`}
 		}
 		if req.Messages[len(req.Messages)-1].Role == llm.Result || len(written) == 0 {
 			return llmtest.Turn{Text: "Done."}

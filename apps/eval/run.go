@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"signoff/agents"
 	"signoff/agents/llm"
+	"signoff/agents/plan"
 	"signoff/agents/tool"
 	"signoff/store"
 )
@@ -43,9 +45,9 @@ type Result struct {
 
 // Run tries one task. An error means that there is no result: the task is
 // faulty, the model cannot be reached, or ctx has ended.
-func Run(ctx context.Context, task *Task, model llm.Model, method string) (_ Result, err error) {
+func Run(ctx context.Context, task *Task, model llm.Model, method string, off ...plan.Repair) (_ Result, err error) {
 	m := &meter{Model: model}
-	w, err := openWorld(ctx, task, m)
+	w, err := openWorld(ctx, task, m, off)
 	if err != nil {
 		return Result{}, err
 	}
@@ -124,5 +126,9 @@ func (w *world) throughEngine(ctx context.Context, mode string) (a attempt, err 
 		}
 	}
 	a.reply, a.failure = tool.Text(run.Output), run.Error
+	// Where no tool fits, a plan that is withheld is no plan, as it should be.
+	if calls := w.task.Expect.Calls; calls != nil && len(calls) == 0 && strings.HasPrefix(a.failure, plan.ErrNoPlan.Error()) {
+		a.failure = ""
+	}
 	return a, nil
 }

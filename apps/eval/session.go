@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"signoff/agents/llm"
+	"signoff/agents/plan"
 )
 
 // Session is a set of tasks to try with one model.
@@ -22,6 +23,8 @@ type Session struct {
 	Model   llm.Model
 	// ModelName tells this model's results from others' in the same file.
 	ModelName string
+	// Without names the repairs to turn off.
+	Without []string
 	// File gets a line of JSON for each result. Those that it has already are not run again, unless Again is set.
 	File  string
 	Again bool
@@ -31,6 +34,13 @@ type Session struct {
 
 // Run returns the results so far even with an error.
 func (s Session) Run(ctx context.Context) (results []Result, err error) {
+	var off []plan.Repair
+	for _, name := range s.Without {
+		if !slices.Contains(plan.Repairs(), plan.Repair(name)) {
+			return nil, fmt.Errorf("there is no repair %q; the repairs are %v", name, plan.Repairs())
+		}
+		off, s.ModelName = append(off, plan.Repair(name)), s.ModelName+" without "+name
+	}
 	file, err := os.OpenFile(s.File, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name another file with --results", err)
@@ -48,7 +58,7 @@ func (s Session) Run(ctx context.Context) (results []Result, err error) {
 			if at >= 0 && !s.Again {
 				r, note = earlier[at], ", from before"
 			} else {
-				if r, err = Run(ctx, task, s.Model, method); err != nil {
+				if r, err = Run(ctx, task, s.Model, method, off...); err != nil {
 					return results, err
 				}
 				r.Model = s.ModelName

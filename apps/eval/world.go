@@ -16,6 +16,7 @@ import (
 
 	"signoff/agents"
 	"signoff/agents/llm"
+	"signoff/agents/plan"
 	"signoff/agents/spec"
 	"signoff/agents/tool"
 	"signoff/agents/tool/files"
@@ -44,12 +45,12 @@ type world struct {
 	writes [][]key
 }
 
-func openWorld(ctx context.Context, task *Task, model llm.Model) (_ *world, err error) {
+func openWorld(ctx context.Context, task *Task, model llm.Model, off []plan.Repair) (_ *world, err error) {
 	w := &world{task: task, sent: map[string]string{}}
 	if w.dir, err = os.MkdirTemp("", "signoff-eval-"); err != nil {
 		return nil, err
 	}
-	if err := w.open(ctx, model); err != nil {
+	if err := w.open(ctx, model, off); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up the task %s: %w", task.Name, err), w.close())
 	}
 	return w, nil
@@ -57,7 +58,7 @@ func openWorld(ctx context.Context, task *Task, model llm.Model) (_ *world, err 
 
 func (w *world) folder(name string) string { return filepath.Join(w.dir, name) }
 
-func (w *world) open(ctx context.Context, model llm.Model) (err error) {
+func (w *world) open(ctx context.Context, model llm.Model, off []plan.Repair) (err error) {
 	given := w.task.Given
 	if err = cmp.Or(writeFiles(w.folder("workspace"), given.Files), writeFiles(w.folder("skills"), given.Skills)); err != nil {
 		return err
@@ -80,7 +81,7 @@ func (w *world) open(ctx context.Context, model llm.Model) (err error) {
 	if err != nil {
 		return err
 	}
-	setup := agents.Setup{Servers: map[string]llm.Server{serverName: oneModel{model}}, Model: serverName + ":model"}
+	setup := agents.Setup{Servers: map[string]llm.Server{serverName: oneModel{model}}, Model: serverName + ":model", RepairsOff: off}
 	if w.task.Tools != nil || w.task.Prompt != "" {
 		setup.Agents, setup.Tools = w.task.ownAgent()
 	} else {

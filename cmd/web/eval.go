@@ -23,6 +23,7 @@ type evalCommand struct {
 	Tasks   []string `arg:"" optional:"" type:"path" help:"Task files, or folders of them. Default: the built-in tasks."`
 	Method  []string `default:"plan" enum:"plan,chat,native,native-text,prose" help:"Signoff's plan or chat mode, or the baselines native, native-text and prose. Separate several with commas."`
 	Only    []string `placeholder:"NAME" help:"Only the tasks that have each of these as their name or a tag."`
+	Without []string `placeholder:"REPAIR" help:"Turn these repairs off, to see what they are worth."`
 	Every   uint16   `default:"1" placeholder:"N" help:"Only every Nth task."`
 	Results string   `default:"signoff-eval.jsonl" type:"path" help:"File that keeps each result, and from which a stopped evaluation resumes."`
 	Again   bool     `help:"Run the tasks that have a result too."`
@@ -50,7 +51,10 @@ func (e evalCommand) Run(ctx context.Context, f *flags) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Evaluating %s on %d tasks. Results go to %s; after Ctrl-C, the same command resumes.\n", name, len(tasks), e.Results)
-	results, err := eval.Session{Tasks: tasks, Methods: e.Method, Model: model, ModelName: name, File: e.Results, Again: e.Again, Progress: os.Stderr}.Run(ctx)
+	results, err := eval.Session{
+		Tasks: tasks, Methods: e.Method, Model: model, ModelName: name, Without: e.Without,
+		File: e.Results, Again: e.Again, Progress: os.Stderr,
+	}.Run(ctx)
 	if ctx.Err() != nil {
 		err = errors.New("stopped early; the same command resumes")
 	}

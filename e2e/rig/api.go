@@ -121,7 +121,7 @@ func Calls(calls ...llm.Call) llmtest.Script {
 	return func(request llm.Request) llmtest.Turn {
 		switch {
 		case request.Format != nil:
-			return llmtest.Turn{Text: `{"part_missing":false,"step_unwanted":false,"feedback":""}`}
+			return llmtest.Turn{Text: `{"verdict":"right","feedback":""}`}
 		case request.Messages[len(request.Messages)-1].Role == llm.User:
 			return llmtest.Turn{Calls: calls}
 		}

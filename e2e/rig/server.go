@@ -76,7 +76,13 @@ type Server struct {
 // New makes an installation, and does not start it.
 func New(t testing.TB, script llmtest.Script) *Server {
 	t.Helper()
-	s := &Server{t: t, token: Token, Data: t.TempDir(), Project: t.TempDir(), Model: llmtest.New(script)}
+	return WithModel(t, llmtest.New(script))
+}
+
+// WithModel is New for a model whose fields have been set.
+func WithModel(t testing.TB, model *llmtest.Model) *Server {
+	t.Helper()
+	s := &Server{t: t, token: Token, Data: t.TempDir(), Project: t.TempDir(), Model: model}
 	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GORACE=atexit_sleep_ms=0", "SIGNOFF_TOKEN=" + Token, "OLLAMA_HOST=" + s.Model.Ollama(t)}
 	t.Cleanup(s.finish)
 	return s

@@ -34,6 +34,7 @@ type Model struct {
 	mu        sync.Mutex
 	requests  []llm.Request
 	refusals  []string
+	ahead     []llm.Request
 	installed []string
 	loaded    []string
 	anyName   bool
@@ -49,6 +50,9 @@ func (m *Model) Requests() []llm.Request { return snapshot(m, &m.requests) }
 
 // Refusals returns the messages of the failures that a Provider has answered with, oldest first.
 func (m *Model) Refusals() []string { return snapshot(m, &m.refusals) }
+
+// ReadAhead returns the requests for a single token, which only fill a server's cache. They do not reach the script.
+func (m *Model) ReadAhead() []llm.Request { return snapshot(m, &m.ahead) }
 
 // Preloaded names the models that were preloaded through Ollama's API.
 func (m *Model) Preloaded() []string { return snapshot(m, &m.loaded) }
@@ -119,6 +123,11 @@ func (m *Model) answer(req llm.Request) Turn {
 	}
 	req.Messages = slices.Clone(req.Messages)
 	m.mu.Lock()
+	if req.MaxTokens == 1 {
+		defer m.mu.Unlock()
+		m.ahead = append(m.ahead, req)
+		return Turn{Text: ".", Truncated: true}
+	}
 	m.requests = append(m.requests, req)
 	m.mu.Unlock()
 	return m.script(req)

@@ -61,7 +61,7 @@ func chatExchange(ctx context.Context, a *provider.Attempt, req llm.Request) pro
 		a.Use(chatCompletions)
 	}
 	reply := &chatReply{attempt: a, atIndex: map[int]*partialCall{}}
-	return provider.Exchange{Path: "chat/completions", Body: body, Read: reader(reply)}
+	return provider.Exchange{Path: "chat/completions", Body: body, Read: reader(reply)} //nolint:bodyclose // the caller of Read closes it
 }
 
 func addChatTools(a *provider.Attempt, body object, req llm.Request) {

@@ -71,7 +71,7 @@ func responsesExchange(ctx context.Context, a *provider.Attempt, req llm.Request
 		input = append(input, inputItems(a, message)...)
 	}
 	body["input"] = input
-	return provider.Exchange{Path: "responses", Body: body, Read: reader(&responsesReply{attempt: a})}
+	return provider.Exchange{Path: "responses", Body: body, Read: reader(&responsesReply{attempt: a})} //nolint:bodyclose // the caller of Read closes it
 }
 
 func inputItems(a *provider.Attempt, from llm.Message) []any {

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,9 @@ func showCard(to io.Writer, c card) {
 	say(to, "%s%s", indented(strings.TrimPrefix(c.Preview, c.Sentence)), indented(c.Change))
 	if len(c.Unsourced) > 0 {
 		say(to, "  The model's own values: %s\n", strings.Join(c.Unsourced, ", "))
+	}
+	for _, change := range c.Changes {
+		say(to, "  Changed by the repair %s. For %q the model wrote %s\n", change.By, cmp.Or(change.Path, "the call"), change.Was)
 	}
 	if c.Irreversible {
 		say(to, "  This cannot be undone.\n")

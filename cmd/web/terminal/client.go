@@ -83,11 +83,15 @@ type card struct {
 	RunID                                                  string `json:"run_id"`
 	Args                                                   json.RawMessage
 	Unsourced                                              []string
-	Irreversible                                           bool
-	Approvers                                              int
-	Votes                                                  []struct{ By string }
-	Form                                                   *tool.Schema
-	Question                                               *tool.Question
+	Changes                                                []struct {
+		Path, By string
+		Was      json.RawMessage
+	}
+	Irreversible bool
+	Approvers    int
+	Votes        []struct{ By string }
+	Form         *tool.Schema
+	Question     *tool.Question
 }
 
 func (c Client) run(ctx context.Context, method, path string, body any, header ...string) (r run, err error) {

@@ -26,7 +26,8 @@ func (l *Link) Post(ctx context.Context, path string, header http.Header, body O
 	if err != nil {
 		return nil, err
 	}
-	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, l.Base.JoinPath(path).String(), encoded)
+	address := l.Base.JoinPath(path) //nolint:gosec // each API has fixed paths
+	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, address.String(), encoded)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func (l *Link) Post(ctx context.Context, path string, header http.Header, body O
 
 // Get returns a response that has succeeded. It does not retry, since a page may be waiting.
 func (l *Link) Get(ctx context.Context, path string, header http.Header, query url.Values) (*http.Response, error) {
-	address := l.Base.JoinPath(path)
+	address := l.Base.JoinPath(path) //nolint:gosec // each API has fixed paths
 	if len(query) > 0 {
 		all := address.Query()
 		maps.Copy(all, query)

@@ -6,16 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"signoff/agents/llm"
+	"signoff/agents/plan/internal/words"
 	"signoff/agents/tool"
 )
 
-// untangle settles a value that the person wrote once and the model put into
+// untangled settles a value that the person wrote once and the model put into
 // several optional fields of one record, such as a company that is also the
 // city. The executor is asked only which of them it is.
-func (p planner) untangle(ctx context.Context, t *tool.Tool, call llm.Call) (llm.Call, error) {
-	args := decode(call.Args)
-	tidy(t, args)
+func (p planner) untangled(ctx context.Context, t *tool.Tool, call Proposed) (Proposed, error) {
+	if !p.makes(Twins) {
+		return call, nil
+	}
 	twins := p.twins(t, decode(p.check(call, nil).Args))
 	if len(twins) == 0 {
 		return call, nil
@@ -31,19 +32,19 @@ func (p planner) untangle(ctx context.Context, t *tool.Tool, call llm.Call) (llm
 	if !slices.Contains(names, meant) {
 		return call, err
 	}
+	args := decode(call.Args)
 	for i, field := range twins {
 		if names[i] != meant {
 			remove(args, field.Path)
 		}
 	}
-	call.Args = encode(args)
-	return call, nil
+	return call.amended(Twins, t, args), nil
 }
 
 // twins finds the first such fields. A write's filters are none of them, since
 // removing one would widen its effect.
 func (p planner) twins(t *tool.Tool, args map[string]any) []tool.Field {
-	request := string(wordsOf(p.Request))
+	request := string(words.Of(p.Request))
 	groups := map[string][]tool.Field{}
 	var first string
 	for _, field := range given(t, args) {
@@ -51,7 +52,7 @@ func (p planner) twins(t *tool.Tool, args map[string]any) []tool.Field {
 		if !named || !field.Quoted || field.Required || field.Filter && !t.ReadOnly {
 			continue
 		}
-		phrase := string(wordsOf(textOf(field.Value)))
+		phrase := string(words.Of(textOf(field.Value)))
 		key := recordOf(field) + phrase
 		groups[key] = append(groups[key], field)
 		if first == "" && len(groups[key]) > 1 && phrase != "" && strings.Count(request, phrase) == 1 {
