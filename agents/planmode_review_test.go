@@ -12,7 +12,7 @@ import (
 
 func objecting(feedback string) llmtest.Script {
 	return func(llm.Request) llmtest.Turn {
-		return llmtest.Turn{Text: `{"verdict":"wrong_part_missing","feedback":"` + feedback + `"}`}
+		return llmtest.Turn{Text: `{"verdict":"part_missing","feedback":"` + feedback + `"}`}
 	}
 }
 

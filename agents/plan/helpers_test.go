@@ -167,7 +167,7 @@ func say(text string) llm.Reply { return llm.Reply{Text: text} }
 func done() llm.Reply { return say("That is all.") }
 
 func objection(feedback string) llm.Reply {
-	return say(`{"verdict":"wrong_part_missing", "feedback": "` + feedback + `"}`)
+	return say(`{"verdict":"part_missing", "feedback": "` + feedback + `"}`)
 }
 
 // calls takes names and arguments in turn.

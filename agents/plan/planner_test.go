@@ -53,7 +53,7 @@ func TestAPlanInWords(t *testing.T) {
 }
 
 func TestTheReviewerSeesEveryValueAndASmallOneGivesOnlyItsVerdict(t *testing.T) {
-	s := small(job, script{plan.Planner: {whole()}, plan.Reviewer: {say(`{"verdict":"wrong_value"}`)}})
+	s := small(job, script{plan.Planner: {whole()}, plan.Reviewer: {say(`{"verdict":"value_wrong"}`)}})
 	equal(t, s.plan(t).Objections, []string{"The reviewer: A value may be wrong."})
 	asked := s.requests[slices.Index(s.roles, plan.Reviewer)]
 	equal(t, strings.Contains(asked.Messages[len(asked.Messages)-1].Text, "2. add "+addBob), true)

@@ -31,7 +31,7 @@ var (
 	randomTexts = []string{
 		"", "That is all.", `{"wait":true}`, `{"colour":"Acme","label":null}`, `{"city":"Rome","names":["Ann Lee"]}`, `{"replicas":3}`, `{"name":"Bob Ray"}`,
 		`{"it_is":"city"}`, `{"number":"not given"}`, `{"name": "scale", "arguments": {"replicas": `, `{"calls":[{"name":"scale","arguments":{"replicas":3}},7],"reply":""}`,
-		`{"verdict":"wrong_part_missing","feedback":"More."}`,
+		`{"verdict":"part_missing","feedback":"More."}`,
 	}
 )
 

@@ -8,22 +8,21 @@ import (
 )
 
 // The verdict comes first, and is one choice. Asked to explain itself before it, a small model retells the request and approves.
-// The objections begin alike, or a model's doubt would be split three ways and lose to "right".
 const (
-	verdictProperty = `"verdict":{"enum":["right","wrong_part_missing","wrong_step_unwanted","wrong_value"]}`
+	verdictProperty = `"verdict":{"enum":["right","part_missing","step_unwanted","value_wrong"]}`
 	verdictAlone    = `{"type":"object","properties":{` + verdictProperty + `},"required":["verdict"],"additionalProperties":false}`
 	verdictAndWhy   = `{"type":"object","properties":{` + verdictProperty + `,"feedback":{"type":"string","maxLength":300}},` +
 		`"required":["verdict","feedback"],"additionalProperties":false}`
 
 	verdictQuestion = `Compare them with my request. Answer in JSON. "verdict": "right" if they do just what I asked, ` +
-		`else "wrong_part_missing", "wrong_step_unwanted" or "wrong_value".`
+		`else "part_missing", "step_unwanted" or "value_wrong".`
 	feedbackQuestion = ` "feedback": what to change, or "" if they are right.`
 )
 
 var verdicts = map[string]string{
-	"wrong_part_missing":  "A part of the request may be missing.",
-	"wrong_step_unwanted": "A step may be unwanted.",
-	"wrong_value":         "A value may be wrong.",
+	"part_missing":  "A part of the request may be missing.",
+	"step_unwanted": "A step may be unwanted.",
+	"value_wrong":   "A value may be wrong.",
 }
 
 const unreviewed = "The reviewer gave no verdict, so only the checks in code have seen this plan."
