@@ -41,7 +41,7 @@ func TestThePageShowsADraftAsItFormsAndAPersonCanEndItsReview(t *testing.T) {
 	tab.Audit()
 	equal(t, "cards during the review", len(rig.Items[rig.Approval](s, "/approvals")), 0)
 
-	tab.Click("[id^=draft-] button")
+	tab.Click("[id^=end-review-] button")
 	tab.AwaitText(".repair", "/home/user/b.txt")
 	tab.Audit()
 	contains(t, s.Do("GET", "/api/v1/approvals", "").Body, `"changes":[{"path":"path","was":"/home/user/b.txt","by":"folder"}]`)
