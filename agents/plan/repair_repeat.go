@@ -16,7 +16,7 @@ func (p planner) dropsRepeat(d *draft, said reply) bool {
 	if d.stuck {
 		return true // it has no better try
 	}
-	if !p.makes(Repeat) && !isRecap(said) {
+	if !p.makes(Repeat) && !said.inProse {
 		return false
 	}
 	final := &d.steps[len(d.steps)-1]
@@ -24,11 +24,6 @@ func (p planner) dropsRepeat(d *draft, said reply) bool {
 		final.Changes = append(slices.Clip(final.Changes), Change{Was: shorten(spelled(call.Name, call.Args), longestWas), By: Repeat})
 	}
 	return true
-}
-
-// isRecap reports a reply whose calls were all taken from its prose. Any model may end its words with the calls that it has made.
-func isRecap(said reply) bool {
-	return said.text != "" && !slices.ContainsFunc(said.calls, func(call Proposed) bool { return len(call.Changes) == 0 })
 }
 
 func proposedCall(p Proposed) llm.Call { return p.Call }
@@ -56,7 +51,7 @@ func (p planner) withoutRedoing(said reply) reply {
 	fresh := func(call Proposed) bool {
 		return !p.past.latest[keyOf(call.Name, p.check(call, nil).Args)]
 	}
-	if !p.makes(Repeat) && !isRecap(said) || p.past.noted || len(said.calls) == 0 || slices.ContainsFunc(said.calls, fresh) {
+	if !p.makes(Repeat) && !said.inProse || p.past.noted || len(said.calls) == 0 || slices.ContainsFunc(said.calls, fresh) {
 		return said
 	}
 	return reply{}

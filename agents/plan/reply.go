@@ -15,6 +15,8 @@ type reply struct {
 	text      string
 	calls     []Proposed
 	truncated bool
+	// inProse reports calls that only end some words, as a model may end them with the calls that it has made.
+	inProse bool
 	// thinking and echo are what a server wants back with the reply.
 	thinking string
 	echo     json.RawMessage
@@ -37,6 +39,7 @@ func (s *Session) read(ctx context.Context, got llm.Reply) (reply, error) {
 	inText := s.meant(got.Text)
 	r := reply{text: written.Without(got.Text, inText), truncated: got.Truncated, thinking: got.Thinking, echo: got.Echo}
 	all := s.allCalls(got, inText)
+	r.inProse = r.text != "" && len(all) == len(inText) && !slices.ContainsFunc(inText, func(w written.Call) bool { return w.Native })
 	for i := range all {
 		all[i].Proposed = s.granted(all[i].Proposed)
 	}

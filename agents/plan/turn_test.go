@@ -198,4 +198,6 @@ func TestACallThatIsSpelledOutAndThenMadeIsOneCall(t *testing.T) {
 	}
 	recap := say(`I have planned this: {"name": "delete", "arguments": ` + deleteAnn + `}`)
 	equal(t, len(newSession(job, script{plan.Planner: {calls("delete", deleteAnn), recap}}).plan(t).Steps), 1)
+	again := say("Once more.\n<function=scale><parameter=replicas>1</parameter></function>")
+	equal(t, len(newSession("go", script{plan.Planner: {again, again}}).plan(t).Steps), 2)
 }
