@@ -96,6 +96,7 @@ func (s *Session) allCalls(got llm.Reply, inText []written.Call) (all []found) {
 	}
 	shown, inRaw := written.Find(got.Text), written.Find(raw)
 	if len(inRaw) <= len(shown)+len(got.Calls) {
+		all = withoutRetold(all, inRaw)
 		returned := keysOf(all, func(f found) llm.Call { return f.Call })
 		for _, call := range inText {
 			if f := s.typed(call, got.Text); !returned[keyOf(f.Name, f.Args)] {
@@ -114,7 +115,25 @@ func (s *Session) allCalls(got llm.Reply, inText []written.Call) (all []found) {
 			inOrder = append(inOrder, s.typed(call, raw))
 		}
 	}
-	return inPlace(all, inOrder)
+	return inPlace(withoutRetold(all, inRaw), inOrder)
+}
+
+// withoutRetold drops the copies that a server makes of a call which the model spelled out and then made.
+func withoutRetold(returned []found, inRaw []written.Call) []found {
+	made, retold := map[string]int{}, map[string]bool{}
+	for _, call := range inRaw {
+		if key := keyOf(call.Name, call.Args); call.Native {
+			made[key]++
+		} else {
+			retold[key] = true
+		}
+	}
+	seen := map[string]int{}
+	return slices.DeleteFunc(returned, func(f found) bool {
+		key := keyOf(f.Name, f.Args)
+		seen[key]++
+		return retold[key] && made[key] > 0 && seen[key] > made[key]
+	})
 }
 
 // inPlace puts each call that the server returned where the raw reply has it, or else last.

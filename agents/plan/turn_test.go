@@ -192,9 +192,10 @@ func FuzzTurn(f *testing.F) {
 func TestACallThatIsSpelledOutAndThenMadeIsOneCall(t *testing.T) {
 	const made = "<tool_call>" + readA + "</tool_call>"
 	for raw, want := range map[string]int{"<tools>" + readA + "</tools>" + made: 1, made + made: 2} {
-		reply := calls("read", `{"path":"a"}`)
-		reply.Raw = raw
-		equal(t, len(newSession("go", script{plan.Assistant: {reply}}).turn(t).Calls), want)
+		for _, reply := range []llm.Reply{calls("read", `{"path":"a"}`), calls("read", `{"path":"a"}`, "read", `{"path":"a"}`)} {
+			reply.Raw = raw
+			equal(t, len(newSession("go", script{plan.Assistant: {reply}}).turn(t).Calls), want)
+		}
 	}
 	recap := say(`I have planned this: {"name": "delete", "arguments": ` + deleteAnn + `}`)
 	equal(t, len(newSession(job, script{plan.Planner: {calls("delete", deleteAnn), recap}}).plan(t).Steps), 1)
